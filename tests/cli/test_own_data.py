@@ -67,6 +67,15 @@ def test_simulate_filters_the_speech_and_sweeps_the_acoustics(sepwer):
     assert {u.facts["sex"] for scene in scenes for u in scene.utterances} == {"F"}
 
 
+def test_simulate_writes_the_same_scenes_on_any_number_of_cores(sepwer, tmp_path):
+    for jobs in (0, 2):
+        options = f"--rt60 0.3,0 --mics 2 --scenes 2 --jobs {jobs} --out {jobs}"
+        assert not sepwer("simulate", *options.split()).code
+    assert (tmp_path / "0/manifest.csv").read_text() == (tmp_path / "2/manifest.csv").read_text()
+    for here, there in zip(read_mixtures("0"), read_mixtures("2"), strict=True):
+        np.testing.assert_array_equal(here.render().observed, there.render().observed)
+
+
 def test_noises_of_the_same_name_stay_apart(sepwer, files, tmp_path):
     for place in ("bus", "park"):
         (tmp_path / place).mkdir()

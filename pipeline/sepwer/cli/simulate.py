@@ -1,7 +1,8 @@
 """`sepwer simulate`."""
 
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,12 +19,14 @@ def simulate(
     scenes: options.Scenes = None,
     seed: options.Seed = 0,
     language: options.Language = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Write mixtures and references as WAV, with the manifest that `run --mixtures` reads."""
     from sepwer.audio import check_audio
     from sepwer.cli.scenes import draw
     from sepwer.corpora import write_mixtures
     from sepwer.runner.table import point_label, sweep_points, with_progress
+    from sepwer.runner.workers import in_order, in_workers
 
     require(
         not out.exists() or not any(out.iterdir()), f"{out}: is not empty; choose another --out"
@@ -31,6 +34,11 @@ def simulate(
     drawn, used = draw(asked, count=scenes, seed=seed, language=language)
     for path in dict.fromkeys(path for scene in drawn for path in scene.files()):
         check_audio(path)
-    groups = with_progress(map(point_label, sweep_points(drawn)), total=len(drawn), unit="scenes")
-    manifest = write_mixtures(drawn, out, groups=groups)
+
+    def on_cores(write: Callable[[Any], Any], items: Sequence[Any]) -> Iterable[Any]:
+        finished = in_workers(lambda scene, guard: write(scene), items, jobs=jobs)
+        return with_progress(in_order(finished), total=len(items), unit="scenes")
+
+    groups = map(point_label, sweep_points(drawn))
+    manifest = write_mixtures(drawn, out, groups=groups, apply=on_cores)
     typer.echo(f"Speech: {used['speech']}.\nWrote {manifest}")

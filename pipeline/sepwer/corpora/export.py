@@ -1,7 +1,8 @@
 """Writing scenes as WAV files with a manifest, for outside systems to separate."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from sepwer.audio import write_audio
@@ -11,12 +12,20 @@ from sepwer.types import Array, Fact, Scene
 
 
 def write_mixtures(
-    scenes: Sequence[Scene], folder: Path, *, groups: Iterable[str] | None = None
+    scenes: Sequence[Scene],
+    folder: Path,
+    *,
+    groups: Iterable[str] | None = None,
+    apply: Callable[..., Iterable[dict[str, Fact]]] = map,
 ) -> Path:
-    """Render scenes to WAV files, and write the manifest that `read_mixtures` reads."""
+    """Render scenes to WAV files, and write the manifest that `read_mixtures` reads.
+
+    `apply` is `map`, or one like it that uses other processes.
+    """
+    written = apply(partial(_write_scene, folder=folder), scenes)
     rows = [
-        _write_scene(scene, folder) | {"group": group}
-        for scene, group in zip(scenes, groups or [""] * len(scenes), strict=True)
+        row | {"group": group}
+        for row, group in zip(written, groups or [""] * len(scenes), strict=True)
     ]
     manifest = folder / "manifest.csv"
     with manifest.open("w", encoding="utf-8", newline="") as file:

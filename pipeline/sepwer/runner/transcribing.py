@@ -9,7 +9,7 @@ from pathlib import Path
 from sepwer.audio import inspect_audio, read_audio
 from sepwer.recognition import Whisper, listen
 from sepwer.runner.plan import Part
-from sepwer.runner.workers import Guard, in_workers
+from sepwer.runner.workers import Guard, in_order, in_workers
 from sepwer.types import SAMPLE_RATE, Recognizer
 
 _BATCH = 16
@@ -28,12 +28,8 @@ def transcribe_files(
     batches = [paths[start : start + size] for start in range(0, len(paths), size)]
     work = functools.partial(_transcribe, Part(recognizer))
     limit = getattr(recognizer, "max_workers", None)
-    finished, due = {}, 0
-    for index, texts in in_workers(work, batches, jobs=jobs, max_workers=limit):
-        finished[index] = texts
-        while due in finished:
-            yield from finished.pop(due)
-            due += 1
+    for texts in in_order(in_workers(work, batches, jobs=jobs, max_workers=limit)):
+        yield from texts
 
 
 def _transcribe(recognizer: Part, paths: list[Path], guard: Guard) -> list[str]:

@@ -9,7 +9,7 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
@@ -69,6 +69,16 @@ def in_workers(
             worker.pipe.close()  # so that they all wind down at once
         for worker in workers:
             worker.stop()
+
+
+def in_order(finished: Iterable[tuple[int, Result]]) -> Iterator[Result]:
+    """The results of `in_workers` in the order of their tasks, each as soon as it is due."""
+    early, due = {}, 0
+    for index, result in finished:
+        early[index] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1
 
 
 def count_cores(jobs: int | None) -> int:
