@@ -43,6 +43,14 @@ def test_every_possible_scene_can_be_drawn_and_no_more():
         draw_scenes(voices(5), count=1)
 
 
+def test_a_name_in_another_letter_case_is_the_same_speaker():
+    named = zip(voices(3).utterances, ("Ann", "ann", "Bo"), strict=True)
+    speech = Corpus("typed", tuple(replace(u, speaker=name) for u, name in named))
+    scenes = draw_scenes(speech, Instantaneous(), count=3, or_fewer=True)
+    pairs = {frozenset(u.speaker for u in scene.utterances) for scene in scenes}
+    assert pairs == {frozenset({"Ann", "Bo"}), frozenset({"ann", "Bo"})}
+
+
 def test_sweep_points_share_utterances_and_positions():
     rooms = [Room(), Room(rt60=0.6), Room(snr=5), Room(array=Circle(mics=2))]
     first, *others = draw_scenes(SPEECH, rooms, count=1)

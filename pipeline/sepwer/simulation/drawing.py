@@ -131,8 +131,8 @@ def _draw_options(
 
 
 def _voice(utterance: Utterance) -> str:
-    """Without a speaker's name, an utterance counts as a voice of its own."""
-    return utterance.speaker or utterance.id
+    """Without a speaker's name, an utterance counts as a voice of its own. Case is ignored."""
+    return utterance.speaker.casefold() or utterance.id
 
 
 def _sentence(utterance: Utterance) -> str:
