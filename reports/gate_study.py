@@ -23,19 +23,19 @@ from sepwer.reporting.gate import judge, update_baseline
 from sepwer.types import Array
 
 METHODS = "--methods=fastica,auxiva,wpe+auxiva"
-AVX2 = {
-    "CT2_FORCE_CPU_ISA": "AVX2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "OPENBLAS_CORETYPE": "Haswell",
-    "NUMBA_CPU_NAME": "haswell",
+AVX = {  # without fused multiply-adds, so it rounds unlike any x86 CPU of today
+    "CT2_FORCE_CPU_ISA": "AVX",
+    "ONEDNN_MAX_CPU_ISA": "AVX",
+    "MKL_ENABLE_INSTRUCTIONS": "SSE4_2",
+    "ATEN_CPU_CAPABILITY": "default",
+    "OPENBLAS_CORETYPE": "Sandybridge",
+    "NUMBA_CPU_NAME": "sandybridge",
     "NUMBA_CPU_FEATURES": "",
-    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
 }
 UNCHANGED = {
     "threads": ([METHODS, "--jobs=0"], {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}),
-    "avx2": ([METHODS], AVX2),
+    "avx": ([METHODS], AVX),
     "float32": ([METHODS, "--window=full"], {}),
     "openai": ([METHODS, "--engine=openai"], {}),
 }
