@@ -15,8 +15,8 @@ from sepwer.cli import options
 from sepwer.cli.exits import invoke
 from sepwer.digest import digest
 from sepwer.reporting import save_plot
-from sepwer.reporting.folder import refuse_foreign_report
 from sepwer.reporting.statistics import ratio_interval
+from sepwer.results.folder import refuse_foreign_report
 from sepwer.types import Array
 
 

@@ -17,9 +17,9 @@ import pandas as pd
 import typer
 
 import sepwer
+from sepwer.gate import judge, update_baseline
 from sepwer.reporting import to_markdown
 from sepwer.reporting.display import number
-from sepwer.reporting.gate import judge, update_baseline
 from sepwer.types import Array
 
 METHODS = "--methods=fastica,auxiva,wpe+auxiva"

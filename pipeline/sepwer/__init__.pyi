@@ -1,13 +1,13 @@
 from .corpora import Corpus as Corpus
-from .corpora import Estimates as Estimates
 from .corpora import load_corpus as load_corpus
-from .corpora import read_mixtures as read_mixtures
 from .errors import SepwerError as SepwerError
 from .experiment import Experiment as Experiment
+from .gate import assert_wer_holds as assert_wer_holds
 from .metrics import bss_eval as bss_eval
+from .mixtures import Estimates as Estimates
+from .mixtures import read_mixtures as read_mixtures
 from .recognition import HuggingFace as HuggingFace
 from .recognition import Whisper as Whisper
-from .reporting import assert_wer_holds as assert_wer_holds
 from .reporting import load_runs as load_runs
 from .reporting import plot_room as plot_room
 from .runner.transcribing import transcribe_files as transcribe_files

@@ -10,13 +10,14 @@ import pandas as pd
 
 from sepwer import reporting
 from sepwer.audio import check_audio
-from sepwer.corpora import Estimates
 from sepwer.corpora.loading import EMBEDDED
 from sepwer.digest import digest, library_versions
 from sepwer.errors import SepwerError, require
 from sepwer.metrics import NORMALIZER
 from sepwer.metrics.bss import FILTER_LENGTH, Engine, check_options
+from sepwer.mixtures import Estimates
 from sepwer.recognition import Whisper, as_recognizer
+from sepwer.results.folder import check_run_folder
 from sepwer.runner.identity import describe
 from sepwer.runner.plan import CONDITIONS, Part, Plan
 from sepwer.runner.table import run_plan, sweep_points
@@ -72,7 +73,7 @@ class Experiment:
             getattr(recognizer, "prepare", lambda: None)()
         description = self._describe_scenes() | self._describe_work(methods, recognizers)
         if out is not None:
-            reporting.check_run_folder(Path(out), description)
+            check_run_folder(Path(out), description)
         store = Store.at(cache)
         store.root.mkdir(parents=True, exist_ok=True)
         plan = Plan(

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sepwer.cache import cache_home
+from sepwer.paths import cache_home
 from sepwer.types import Array
 
 Value = TypeVar("Value")

@@ -3,7 +3,7 @@ import pytest
 
 from sepwer import SepwerError, draw_scenes, load_corpus, read_mixtures
 from sepwer.audio import write_audio
-from sepwer.corpora import write_mixtures
+from sepwer.mixtures import write_mixtures
 
 
 def test_exported_scenes_come_back_sample_for_sample(tmp_path):

@@ -10,7 +10,8 @@ import pytest
 from sepwer import HuggingFace, SepwerError, Whisper, load_corpus
 from sepwer.audio import read_mono
 from sepwer.errors import SepwerWarning
-from sepwer.recognition import devices, listen
+from sepwer.models import devices
+from sepwer.recognition import listen
 
 
 def pretend(monkeypatch, *gigabytes):

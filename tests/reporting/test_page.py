@@ -11,9 +11,9 @@ from PIL import Image
 from made_up_runs import RATES, fail, hiss, make_run
 from sepwer.metrics import count_errors
 from sepwer.reporting import media, write_run
-from sepwer.reporting.columns import tidy
 from sepwer.reporting.examples import align, choose_examples
 from sepwer.reporting.findings import find
+from sepwer.results.columns import tidy
 
 SCRIPT = "<script>document.title='run'</script>"
 sentences = st.lists(st.sampled_from("abc"), max_size=8).map(" ".join)

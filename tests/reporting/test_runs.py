@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from made_up_runs import RATES, hiss, make_run, save
 from sepwer import SepwerError, load_runs
-from sepwer.reporting import check_run_folder, summarize, to_csv, write_run
-from sepwer.reporting.files import unguard
+from sepwer.reporting import summarize, to_csv, write_run
+from sepwer.results.files import unguard
+from sepwer.results.folder import check_run_folder
 
 AWKWARD = ["NA", "null", "=1+1", "'=1", "'tis", "- so", "@me", "007", "True", 'a,"b"\nc\rd', "東京"]
 

@@ -7,8 +7,8 @@ import scipy.stats
 from made_up_runs import RATES, fail, make_run
 from sepwer import SepwerError
 from sepwer.reporting import compare, predictors, summarize
-from sepwer.reporting.columns import tidy
 from sepwer.reporting.sweeps import factor_table, sweep_lines
+from sepwer.results.columns import tidy
 
 
 def by_method(rows, **options):

@@ -11,12 +11,13 @@ from pyroomacoustics import bss
 from ssspy.bss.cacgmm import CACGMM as PeerCACGMM
 from ssspy.bss.iva import AuxLaplaceIVA
 
-from sepwer.separation import fastmnmf, ilrma, kernels, spatial
+from sepwer.separation import kernels, spatial
 from sepwer.separation.beamforming import mvdr
-from sepwer.separation.cacgmm import cacgmm, cluster, directions
-from sepwer.separation.iva import auxiva
-from sepwer.separation.tiss import tiss
-from sepwer.separation.wpe import wpe
+from sepwer.separation.convolutive import fastmnmf, ilrma
+from sepwer.separation.convolutive.cacgmm import cacgmm, cluster, directions
+from sepwer.separation.convolutive.iva import auxiva
+from sepwer.separation.convolutive.tiss import tiss
+from sepwer.separation.convolutive.wpe import wpe
 
 
 def normal(rng, *shape):
@@ -172,7 +173,7 @@ def echoing(spectra, rng):
 
 
 def test_wpe_equals_nara_wpe_and_removes_a_known_echo(rng, monkeypatch):
-    monkeypatch.setattr("sepwer.separation.wpe._FLOOR", 0)  # nara_wpe has next to none
+    monkeypatch.setattr("sepwer.separation.convolutive.wpe._FLOOR", 0)  # nara_wpe has next to none
     dry, _ = mix(3, 3, frames=1000, spread=0.5, noise=0.5)
     observed = echoing(dry, rng)
     ours = wpe(observed, taps=2, delay=2, iterations=3)

@@ -46,8 +46,8 @@ def gate(
     markdown: Annotated[Path | None, typer.Option(help="Write the verdict as Markdown.")] = None,
 ) -> None:
     """Hold a run's WER to a baseline. Exit 0: holds, 1: regression, 2: cannot compare."""
-    from sepwer.reporting.gate import baseline as baselines
-    from sepwer.reporting.gate import judge, output
+    from sepwer.gate import baseline as baselines
+    from sepwer.gate import judge, output
     from sepwer.reporting.terminal import print_table, say
 
     try:

@@ -16,7 +16,7 @@ from sepwer.corpora import Corpus, load_corpus
 from sepwer.errors import require
 from sepwer.experiment import Experiment
 from sepwer.recognition import Whisper
-from sepwer.reporting.folder import DESCRIPTION, refuse_foreign_report
+from sepwer.results.folder import DESCRIPTION, refuse_foreign_report
 
 
 def run_recipe(

@@ -45,8 +45,8 @@ def run(
     from sepwer.cli.recognizers import parse_recognizers
     from sepwer.cli.running import run_and_show
     from sepwer.cli.scenes import draw
-    from sepwer.corpora import Estimates, read_mixtures
     from sepwer.experiment import Experiment
+    from sepwer.mixtures import Estimates, read_mixtures
     from sepwer.separation import parse_methods
 
     separators: dict[str, Any] = parse_methods(_USUAL_METHODS if methods is None else methods)

@@ -24,7 +24,7 @@ def simulate(
     """Write mixtures and references as WAV, with the manifest that `run --mixtures` reads."""
     from sepwer.audio import check_audio
     from sepwer.cli.scenes import draw
-    from sepwer.corpora import write_mixtures
+    from sepwer.mixtures import write_mixtures
     from sepwer.runner.table import point_label, sweep_points, with_progress
     from sepwer.runner.workers import in_order, in_workers
 

@@ -7,9 +7,9 @@ import tempfile
 import urllib.request
 from pathlib import Path
 
-from sepwer.cache import cache_home
 from sepwer.digest import file_digest
 from sepwer.errors import SepwerError, require
+from sepwer.paths import cache_home
 
 MIRROR = "https://www.openslr.org/resources/12"
 ARCHIVES = {  # name -> SHA-256

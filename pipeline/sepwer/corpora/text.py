@@ -16,7 +16,6 @@ Report = Callable[[str], None]
 MAX_CHARACTERS = 2_000_000_000
 _BEYOND_LIST_SYNTAX = re.compile(r"[^\s,\[\]]")
 _BLOCK = 2**16
-_FORMULA = r"'*[=+\-@]"
 
 
 def refuse(problem: str) -> None:
@@ -138,12 +137,3 @@ def number(name: str, value: object) -> float:
         return float(str(value).replace(",", "."))
     except ValueError:
         raise SepwerError(f"{name} is {value!r}, not a number") from None
-
-
-def inert(cell: str) -> str:
-    """The text with an apostrophe first where a spreadsheet would take it for a formula."""
-    return f"'{cell}" if re.match(_FORMULA, cell) else cell
-
-
-def from_inert(cell: str) -> str:
-    return cell[1:] if re.match(f"'{_FORMULA}", cell) else cell

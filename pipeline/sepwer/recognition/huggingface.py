@@ -10,8 +10,8 @@ from typing import Any
 from sepwer.audio import resample
 from sepwer.digest import code_digest, digest
 from sepwer.errors import SepwerError, require
-from sepwer.recognition.devices import check_device, choose_device, copies_that_fit, require_device
-from sepwer.recognition.hub import fetch_config, fetch_model, weight_files
+from sepwer.models.devices import check_device, choose_device, copies_that_fit, require_device
+from sepwer.models.hub import fetch_config, fetch_model, weight_files
 from sepwer.recognition.whisper.decoding import split
 from sepwer.types import SAMPLE_RATE, Array, Transcriber
 

@@ -1,4 +1,4 @@
-"""Tables, statistics, plots, the HTML report and the WER gate. It reads result tables only."""
+"""Tables, statistics, plots and the HTML report. It reads result tables only."""
 
 import lazy_loader
 

@@ -2,11 +2,9 @@ from .display import format_pairs as format_pairs
 from .display import format_summary as format_summary
 from .exports import provenance as provenance
 from .exports import save_plot as save_plot
+from .exports import to_csv as to_csv
 from .exports import to_latex as to_latex
 from .exports import to_markdown as to_markdown
-from .files import to_csv as to_csv
-from .folder import check_run_folder as check_run_folder
-from .gate import assert_wer_holds as assert_wer_holds
 from .plots import plot_against_sdr as plot_against_sdr
 from .plots import plot_cost as plot_cost
 from .plots import plot_summary as plot_summary

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import jiwer
 import pandas as pd
 
-from sepwer.reporting.columns import headline_measure
 from sepwer.reporting.findings import Finding, standings
 from sepwer.reporting.tables import RATES
+from sepwer.results.columns import headline_measure
 
 _MOST_METHODS = 4
 _MOST_WORDS = 120

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from sepwer.files import write_files
 from sepwer.reporting.display import as_text, holds_figures, plural
-from sepwer.reporting.files import write_files
 from sepwer.reporting.runs import Run
+from sepwer.results.files import to_csv as to_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,7 +11,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sepwer.reporting import display, media
-from sepwer.reporting.columns import headline_measure, separated
 from sepwer.reporting.examples import Example, align, clips_of
 from sepwer.reporting.exports import provenance, render_plot
 from sepwer.reporting.findings import Finding, all_pairs, all_summaries, overall
@@ -20,6 +19,7 @@ from sepwer.reporting.plots import draw_summary, plot_against_sdr
 from sepwer.reporting.room import plot_room
 from sepwer.reporting.runs import Run
 from sepwer.reporting.tables import RATES, predictors
+from sepwer.results.columns import headline_measure, separated
 
 # Every part of the page is bounded, so that no run can make it heavy.
 _MOST_TABLE_ROWS = 600

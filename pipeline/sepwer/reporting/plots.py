@@ -11,11 +11,11 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from sepwer.errors import require
-from sepwer.reporting.columns import SIGNALS, separated, tidy
 from sepwer.reporting.display import heading, method_labels, scale
 from sepwer.reporting.style import add_legend, house_style, method_styles, scale_rates
 from sepwer.reporting.sweeps import Line, sweep_lines
 from sepwer.reporting.tables import RATES, summarize
+from sepwer.results.columns import SIGNALS, separated, tidy
 from sepwer.types import Array
 
 _AT_THE_LIMIT = 99  # dB

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sepwer.errors import require
-from sepwer.reporting.columns import COUNTS, SIGNALS, contestants, headline_measure, separated, tidy
 from sepwer.reporting.statistics import holm, ratio_interval, sign_flip_p
+from sepwer.results.columns import COUNTS, SIGNALS, contestants, headline_measure, separated, tidy
 from sepwer.types import Array
 
 RATES = {

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sepwer.reporting.columns import tidy
 from sepwer.reporting.display import BRIEF, SIGNAL, format_summary, holds_figures, split_heading
 from sepwer.reporting.findings import Finding, find
 from sepwer.reporting.notes import caveats, definitions
+from sepwer.results.columns import tidy
 
 _RULE_UNDER_HEAD = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 _SHORT = {"Capped WER": "Capped", "SDR gain": "Gain", "Coverage": "Cover"}

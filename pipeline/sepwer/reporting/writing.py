@@ -9,13 +9,19 @@ from typing import Any
 import pandas as pd
 
 from sepwer.errors import require
+from sepwer.files import write_files
 from sepwer.reporting import display, media
-from sepwer.reporting.columns import separated, tidy
 from sepwer.reporting.examples import choose_examples, clips_of
 from sepwer.reporting.exports import render_plot, to_latex, to_markdown
-from sepwer.reporting.files import to_csv, write_files
 from sepwer.reporting.findings import Finding, all_summaries, find
-from sepwer.reporting.folder import (
+from sepwer.reporting.page import render_page
+from sepwer.reporting.plots import draw_summary, plot_against_sdr
+from sepwer.reporting.runs import Run
+from sepwer.reporting.sweeps import with_factors
+from sepwer.reporting.tables import predictors
+from sepwer.results.columns import separated, tidy
+from sepwer.results.files import to_csv
+from sepwer.results.folder import (
     DESCRIPTION,
     EXAMPLES,
     FORMAT,
@@ -24,11 +30,6 @@ from sepwer.reporting.folder import (
     SUMMARY,
     check_run_folder,
 )
-from sepwer.reporting.page import render_page
-from sepwer.reporting.plots import draw_summary, plot_against_sdr
-from sepwer.reporting.runs import Run
-from sepwer.reporting.sweeps import with_factors
-from sepwer.reporting.tables import predictors
 from sepwer.types import Array
 
 _SIGNATURE = b'<meta name="generator" content="sepwer">'

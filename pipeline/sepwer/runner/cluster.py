@@ -18,9 +18,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sepwer.cache import cache_home
 from sepwer.digest import code_digest, library_versions
 from sepwer.errors import SepwerError, explain, require
+from sepwer.paths import cache_home
 from sepwer.runner.workers import Guard, Result, Task, Worker, pack
 from sepwer.store import Store
 

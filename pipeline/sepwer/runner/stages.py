@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from sepwer.audio import resample
-from sepwer.corpora import Estimates
 from sepwer.digest import code_digest, digest, seed_from
 from sepwer.errors import SepwerWarning, explain
+from sepwer.mixtures import Estimates
 from sepwer.runner.plan import Part, Plan
 from sepwer.runner.workers import Guard
 from sepwer.separation.calling import call_separator, checked_outputs, loaded
@@ -51,7 +51,7 @@ class Stages:
     @cached_property
     def rendered(self) -> dict[str, Any]:
         """Hashes of the scene's signals, its measured facts, and the conditions' clips."""
-        code = code_digest("corpora", "simulation", libraries=("pyroomacoustics", "soundfile"))
+        code = code_digest("mixtures", "simulation", libraries=("pyroomacoustics", "soundfile"))
         key = digest(self.scene, code, code_digest("runner"))
         if self.afresh or (record := self.plan.store.get("scenes", key)) is None:
             mixture = self.mixture

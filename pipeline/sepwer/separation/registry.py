@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from sepwer.separation import ica, parafac
-from sepwer.separation.best import Best
-from sepwer.separation.cacgmm import CACGMM
-from sepwer.separation.fastmnmf import FastMNMF
-from sepwer.separation.ilrma import ILRMA
-from sepwer.separation.iva import AuxIVA
+from sepwer.separation.convolutive.best import Best
+from sepwer.separation.convolutive.cacgmm import CACGMM
+from sepwer.separation.convolutive.fastmnmf import FastMNMF
+from sepwer.separation.convolutive.ilrma import ILRMA
+from sepwer.separation.convolutive.iva import AuxIVA
+from sepwer.separation.convolutive.tiss import TISS
+from sepwer.separation.convolutive.wpe import WPE
 from sepwer.separation.oracles import OracleIRM, OracleMVDR
-from sepwer.separation.tiss import TISS
-from sepwer.separation.wpe import WPE
 from sepwer.types import Method
 
 METHODS: dict[str, Callable[..., Method]] = {

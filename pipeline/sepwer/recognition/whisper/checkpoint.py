@@ -9,7 +9,7 @@ from typing import Any
 
 from sepwer.digest import digest
 from sepwer.errors import SepwerError, require
-from sepwer.recognition.hub import fetch_model, weight_files
+from sepwer.models.hub import fetch_model, weight_files
 
 _SIZES = [size + end for size in ("tiny", "base", "small", "medium") for end in ("", ".en")]
 _SIZES += ["large-v1", "large-v2", "large-v3", "large-v3-turbo", "large", "turbo"]

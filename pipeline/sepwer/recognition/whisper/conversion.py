@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sepwer.cache import cache_home
 from sepwer.digest import digest, library_version
+from sepwer.paths import cache_home
 from sepwer.recognition.whisper.checkpoint import Checkpoint
 from sepwer.types import Array
 

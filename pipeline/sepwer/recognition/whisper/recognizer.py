@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sepwer.digest import code_digest, digest
 from sepwer.errors import require
-from sepwer.recognition.devices import (
+from sepwer.models.devices import (
     check_device,
     choose_device,
     copies_that_fit,

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from sepwer.audio import write_audio
-from sepwer.corpora.manifest import NO_TRANSCRIPT, NUMERIC_FACTS
-from sepwer.corpora.text import inert
+from sepwer.formulas import guarded
+from sepwer.mixtures.manifest import NO_TRANSCRIPT, NUMERIC_FACTS
 from sepwer.types import Array, Fact, Scene
 
 
@@ -32,7 +32,7 @@ def write_mixtures(
         writer = csv.DictWriter(file, list({column: None for row in rows for column in row}))
         writer.writeheader()
         for row in rows:
-            writer.writerow({k: inert(v) if isinstance(v, str) else v for k, v in row.items()})
+            writer.writerow({k: guarded(v) if isinstance(v, str) else v for k, v in row.items()})
     return manifest
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from sepwer.separation import kernels
 from sepwer.separation.checks import check_choice, check_count, check_frame, require_enough_mics
-from sepwer.separation.iva import auxiva, demix
-from sepwer.separation.nmf import LowRank, gradient_parts
+from sepwer.separation.convolutive.iva import auxiva, demix
+from sepwer.separation.convolutive.nmf import LowRank, gradient_parts
 from sepwer.types import Array
 
 FLOOR = 1e-3  # added to the variances, of whitened spectra

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from sepwer.reporting.gate.baseline import Limit, update_baseline
-from sepwer.reporting.gate.output import as_junit, as_markdown, as_sentences
-from sepwer.reporting.gate.verdict import Verdict, judge
+from sepwer.gate.baseline import Limit, update_baseline
+from sepwer.gate.output import as_junit, as_markdown, as_sentences
+from sepwer.gate.verdict import Verdict, judge
 
 __all__ = [
     "Verdict",

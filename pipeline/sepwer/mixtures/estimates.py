@@ -10,8 +10,8 @@ import numpy as np
 
 from sepwer.audio import check_audio, fit_length, inspect_audio, read_audio
 from sepwer.corpora.listing import AUDIO_SUFFIXES
-from sepwer.corpora.manifest import RecordedScene
 from sepwer.errors import require
+from sepwer.mixtures.manifest import RecordedScene
 from sepwer.types import MAX_MICS, Array, Scene
 
 _SLACK = 1.0  # seconds by which a file's length may differ from its mixture's

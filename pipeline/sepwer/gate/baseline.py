@@ -11,11 +11,12 @@ from typing import Any
 import pandas as pd
 
 from sepwer.errors import SepwerError, require
-from sepwer.reporting.columns import headline_measure
-from sepwer.reporting.files import read_versioned, write_files
-from sepwer.reporting.folder import recognizer_identity
+from sepwer.files import write_files
 from sepwer.reporting.runs import Run, read_runs
 from sepwer.reporting.tables import RATES, groups
+from sepwer.results.columns import headline_measure
+from sepwer.results.files import read_versioned
+from sepwer.results.folder import recognizer_identity
 
 FORMAT = 1
 EVERY_METHOD = "*"

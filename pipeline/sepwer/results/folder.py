@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sepwer.errors import SepwerError, require
-from sepwer.reporting.files import read_versioned
+from sepwer.results.files import read_versioned
 
 FORMAT = 1
 RESULTS, SUMMARY, DESCRIPTION = "results.csv", "summary.csv", "run.json"

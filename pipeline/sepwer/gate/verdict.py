@@ -6,16 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from sepwer.errors import SepwerError, require
-from sepwer.reporting.columns import headline_measure
-from sepwer.reporting.gate.baseline import (
+from sepwer.gate.baseline import (
     Baseline,
     Limit,
     gaps,
     read_baseline,
     snapshot,
 )
-from sepwer.reporting.gate.checks import CONTROLS, Check, check_method
+from sepwer.gate.checks import CONTROLS, Check, check_method
 from sepwer.reporting.runs import Run, read_runs
+from sepwer.results.columns import headline_measure
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from sepwer.audio import MAX_SAMPLES, check_mixture, fit_length, read_audio, read_mono
-from sepwer.corpora import librimix
 from sepwer.corpora.languages import is_foreign, language_code
 from sepwer.corpora.listing import Locator, sex_code
-from sepwer.corpora.text import from_inert, number, read_table
+from sepwer.corpora.text import number, read_table
 from sepwer.digest import seed_from
 from sepwer.errors import SepwerError, require
+from sepwer.formulas import unguarded
+from sepwer.mixtures import librimix
 from sepwer.types import MAX_TALKERS, SAMPLE_RATE, Array, Fact, Mixture, Utterance
 
 _TALKER_COLUMN = re.compile(r"(text|speaker|sex|utterance|reference|clean|image|early)_?(\d+)")
@@ -99,7 +100,7 @@ def read_mixtures(
     speech = librimix.librispeech(corpus, path) if is_librimix else {}
     scenes, locate = [], Locator(path.parent)
     for place, cells in rows:
-        row = {column: from_inert(cell) for column, cell in cells.items()}
+        row = {column: unguarded(cell) for column, cell in cells.items()}
         try:
             row = librimix.as_manifest_row(row, speech, locate) if is_librimix else row
             scenes.append(

@@ -6,8 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
+from sepwer.gate.baseline import EVERY_METHOD, Baseline
 from sepwer.reporting.display import plural
-from sepwer.reporting.gate.baseline import EVERY_METHOD, Baseline
 from sepwer.reporting.statistics import ratio_interval, smallest_change
 
 CONTROLS = ("clean", "reverberant")  # no method touches these, so a change is not a method's

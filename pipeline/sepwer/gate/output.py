@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
+from sepwer.gate.checks import Check
+from sepwer.gate.verdict import Verdict
 from sepwer.reporting.display import NAMES, interval, number
 from sepwer.reporting.exports import escape_markdown, to_markdown
-from sepwer.reporting.gate.checks import Check
-from sepwer.reporting.gate.verdict import Verdict
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -7,8 +7,8 @@ import numpy as np
 from sepwer.separation import kernels, spatial
 from sepwer.separation.alignment import align, reorder
 from sepwer.separation.checks import check_count, check_frame, require_enough_mics
-from sepwer.separation.iva import auxiva
-from sepwer.separation.nmf import LowRank, gradient_parts, step
+from sepwer.separation.convolutive.iva import auxiva
+from sepwer.separation.convolutive.nmf import LowRank, gradient_parts, step
 from sepwer.types import Array
 
 FLOOR = 1e-3  # added to the variances, of whitened spectra

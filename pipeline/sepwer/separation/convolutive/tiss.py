@@ -6,8 +6,8 @@ import numpy as np
 
 from sepwer.separation import kernels, spatial
 from sepwer.separation.checks import check_choice, check_count, check_frame, require_enough_mics
-from sepwer.separation.iva import SourceModel, frame_weights
-from sepwer.separation.wpe import usable_taps
+from sepwer.separation.convolutive.iva import SourceModel, frame_weights
+from sepwer.separation.convolutive.wpe import usable_taps
 from sepwer.types import Array
 
 

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from sepwer.separation import cacgmm, spatial
+from sepwer.separation import spatial
 from sepwer.separation.beamforming import masked_mvdr
 from sepwer.separation.checks import as_channels
-from sepwer.separation.ilrma import ILRMA
-from sepwer.separation.refinement import realigned, refit, shares
-from sepwer.separation.wpe import WPE
+from sepwer.separation.convolutive import cacgmm
+from sepwer.separation.convolutive.ilrma import ILRMA
+from sepwer.separation.convolutive.refinement import realigned, refit, shares
+from sepwer.separation.convolutive.wpe import WPE
 from sepwer.stft import frame_size
 from sepwer.types import Array
 

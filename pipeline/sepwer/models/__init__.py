@@ -1,0 +1,1 @@
+"""Where models come from, and the devices that they run on."""

@@ -1,0 +1,1 @@
+"""Methods that dereverberate or separate one frequency at a time."""
