@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from _script import mean_and_interval, publish
+from _output import mean_and_interval, publish
 from matplotlib.figure import Figure
 
 from sepwer.reporting import to_markdown

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from _script import mean_and_interval, publish, run_script
+from _output import mean_and_interval, publish
 from matplotlib.figure import Figure
 
 from sepwer import Corpus, Instantaneous, draw_scenes
+from sepwer.cli.recipe import run_recipe
 from sepwer.reporting import to_markdown
 from sepwer.reporting.style import house_style
 from sepwer.separation import ica
@@ -46,8 +47,8 @@ def plot(results: dict[int, pd.DataFrame]) -> Figure:
     return figure
 
 
-def reproduce(out: Path, speech: Corpus, trials: int, seed: int) -> None:
-    results = {snr: indices(speech, snr, trials, seed) for snr in SNRS}
+def reproduce(speech: Corpus, out: Path, scenes: int, seed: int) -> None:
+    results = {snr: indices(speech, snr, scenes, seed) for snr in SNRS}
     rows = [
         (
             snr,
@@ -63,9 +64,9 @@ def reproduce(out: Path, speech: Corpus, trials: int, seed: int) -> None:
     columns = ["SNR (dB)", "Method", "Mean index", "Noise-blind twin", "Its index"]
     table = pd.DataFrame(rows, columns=[*columns, "Paired difference", "95 % interval"])
     source = "synthetic speech" if speech.synthetic else speech.name
-    note = f"{trials} scenes of {source}, on four microphones. The noise level is estimated.\n"
+    note = f"{scenes} scenes of {source}, on four microphones. The noise level is estimated.\n"
     publish(out, f"{to_markdown(table)}\n{note}", plot(results))
 
 
 if __name__ == "__main__":
-    run_script(reproduce, trials=40)
+    run_recipe(reproduce, scenes=40)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from _script import publish, run_script
+from _output import publish
 from matplotlib.figure import Figure
 
+from sepwer.cli.recipe import run_recipe
 from sepwer.metrics import psnr
 from sepwer.reporting import to_markdown
 from sepwer.reporting.style import house_style
@@ -67,4 +68,4 @@ def reproduce(out: Path, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    run_script(reproduce)
+    run_recipe(reproduce)

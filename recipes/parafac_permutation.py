@@ -7,10 +7,11 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
-from _script import publish, run_script
+from _output import publish
 from matplotlib.figure import Figure
 
 from sepwer import Corpus, Instantaneous, draw_scenes
+from sepwer.cli.recipe import run_recipe
 from sepwer.reporting import to_markdown
 from sepwer.reporting.style import house_style
 from sepwer.separation.alignment import Profile, Strategy, align, reorder
@@ -39,11 +40,11 @@ def trial(dry: Array, rng: np.random.Generator) -> list[tuple[str, float, float]
 
 
 @house_style()
-def reproduce(speech: Corpus, out: Path, trials: int, seed: int) -> None:
+def reproduce(speech: Corpus, out: Path, scenes: int, seed: int) -> None:
     rng, rows = np.random.default_rng(seed), []
     for sources in range(2, min(5, len(speech.speakers)) + 1):
         mixing = Instantaneous(mics=sources)
-        for scene in draw_scenes(speech, mixing, talkers=sources, count=trials, seed=seed):
+        for scene in draw_scenes(speech, mixing, talkers=sources, count=scenes, seed=seed):
             dry = np.asarray(scene.render().dry)[:, SAMPLE_RATE // 2 :]  # past the opening pause
             for seconds in SECONDS:
                 excerpt = dry[:, : round(seconds * SAMPLE_RATE)]
@@ -61,9 +62,9 @@ def reproduce(speech: Corpus, out: Path, trials: int, seed: int) -> None:
         part.droplevel(0).T.plot(ax=axes, style=looks, legend=False, title=f"{count} sources")
     panels[0].set_ylabel("Frequencies put right (%)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
-    note = f"\nCorpus: {speech.name}{' (synthetic)' * speech.synthetic}. {trials} trials a cell.\n"
+    note = f"\nCorpus: {speech.name}{' (synthetic)' * speech.synthetic}. {scenes} trials a cell.\n"
     publish(out, to_markdown(table.map("{:.1f}".format).reset_index()) + note, figure)
 
 
 if __name__ == "__main__":
-    run_script(reproduce, trials=20)
+    run_recipe(reproduce, scenes=20)

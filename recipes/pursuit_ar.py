@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 from _pursuit import compare
-from _script import run_script
 from scipy.signal import lfilter
 
+from sepwer.cli.recipe import run_recipe
 from sepwer.types import Array
 
 PAPER = {"noisy-fpcp": 0.0856, "noisy-cp": 0.0901, "fpcp": 0.1165, "noisy-ica": 0.1678}
@@ -18,9 +18,9 @@ def sources(rng: np.random.Generator) -> Array:
     return np.array([lfilter([1], [1, -a], innovation) for a, innovation in pairs])
 
 
-def reproduce(out: Path, trials: int, seed: int) -> None:
-    compare(sources, PAPER, trials, seed, out)
+def reproduce(out: Path, scenes: int, seed: int) -> None:
+    compare(sources, PAPER, scenes, seed, out)
 
 
 if __name__ == "__main__":
-    run_script(reproduce, trials=200)
+    run_recipe(reproduce, scenes=200)

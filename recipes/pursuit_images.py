@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from _pursuit import compare
-from _script import run_script
 
+from sepwer.cli.recipe import run_recipe
 from sepwer.errors import require
 from sepwer.types import Array
 
@@ -24,10 +24,10 @@ def photographs() -> Array:
     return np.array([transform.resize(picture, (128, 128)).ravel() for picture in pictures])
 
 
-def reproduce(out: Path, trials: int, seed: int) -> None:
+def reproduce(out: Path, scenes: int, seed: int) -> None:
     sources = photographs()
-    compare(lambda _: sources, PAPER, trials, seed, out)
+    compare(lambda _: sources, PAPER, scenes, seed, out)
 
 
 if __name__ == "__main__":
-    run_script(reproduce, trials=200)
+    run_recipe(reproduce, scenes=200)

@@ -29,7 +29,7 @@ def run_recipe(name: str, folder: Path, options: dict[str, object]) -> bool:
     command = [sys.executable, str(ROOT / "recipes" / f"{name}.py")]
     usage = subprocess.run([*command, "--help"], capture_output=True, text=True).stdout
     for option, value in options.items():
-        if value is not None and option in usage:
+        if value is not None and f"--{option} " in usage:
             command.append(f"--{option}={value}")
     shutil.rmtree(folder, ignore_errors=True)
     return subprocess.run([*command, f"--out={folder}"]).returncode == 0

@@ -43,7 +43,7 @@ def test_reports_have_a_table_and_a_plot(recipe, name, tmp_path):
 
 @pytest.mark.parametrize(("name", "word"), [("permutation", "log-power"), ("counting", "Too few")])
 def test_studies_write_a_table_and_a_plot(recipe, name, word, tmp_path):
-    recipe(f"parafac_{name}").reproduce(load_corpus(), tmp_path, trials=1, seed=0)
+    recipe(f"parafac_{name}").reproduce(load_corpus(), tmp_path, scenes=1, seed=0)
     assert word in (tmp_path / "table.md").read_text(encoding="utf-8")
     assert (tmp_path / "plot.png").stat().st_size < 100_000
 

@@ -42,8 +42,8 @@ def run(
     out: options.Out = None,
 ) -> None:
     """Mix, separate, transcribe and compare. With no options, a demo."""
+    from sepwer.cli.outcome import run_and_show
     from sepwer.cli.recognizers import parse_recognizers
-    from sepwer.cli.running import run_and_show
     from sepwer.cli.scenes import draw
     from sepwer.experiment import Experiment
     from sepwer.mixtures import Estimates, read_mixtures

@@ -1,4 +1,4 @@
-"""Running an experiment for someone at a terminal."""
+"""An experiment's outcome at a terminal: the comparison, where it went, and the exit status."""
 
 from pathlib import Path
 
