@@ -1,5 +1,6 @@
 """Reading, writing and resampling audio."""
 
+import io
 import math
 import re
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import soundfile
 import soxr
 
 from sepwer.errors import SepwerError, require
+from sepwer.files import write_files
 from sepwer.types import MAX_MICS, MAX_MIXTURE_SECONDS, MAX_UTTERANCE_SECONDS, Array, Utterance
 
 MAX_SECONDS = 4 * 3600
@@ -143,10 +145,17 @@ def read_mono(path: Path, *, sample_rate: int, span: tuple[float, float] | None 
     return mono
 
 
-def write_audio(path: Path, audio: Array, *, sample_rate: int) -> None:
-    """Write `(samples,)` or `(channels, samples)` as float WAV, turned down if it would clip."""
+def wav_bytes(audio: Array, *, sample_rate: int) -> bytes:
+    """`(samples,)` or `(channels, samples)` as float WAV, turned down if it would clip."""
+    from scipy.io import wavfile  # libsndfile stamps the time on it, which changes its hash
+
     peak = max(1.0, float(np.abs(audio).max()))
-    soundfile.write(path, audio.T / peak, sample_rate, subtype="FLOAT", format="WAV")
+    wavfile.write(file := io.BytesIO(), sample_rate, np.asarray(audio.T / peak, np.float32))
+    return file.getvalue()
+
+
+def write_audio(path: Path, audio: Array, *, sample_rate: int) -> None:
+    write_files({path: wav_bytes(audio, sample_rate=sample_rate)})
 
 
 def resample(audio: Array, source_rate: int, target_rate: int) -> Array:

@@ -16,11 +16,12 @@ from sepwer.errors import SepwerError, require
 from sepwer.metrics import NORMALIZER
 from sepwer.metrics.bss import FILTER_LENGTH, Engine, check_options
 from sepwer.mixtures import Estimates
+from sepwer.points import sweep_points
 from sepwer.recognition import Whisper, as_recognizer
 from sepwer.results.folder import check_run_folder
 from sepwer.runner.identity import describe
 from sepwer.runner.plan import CONDITIONS, Part, Plan
-from sepwer.runner.table import run_plan, sweep_points
+from sepwer.runner.table import run_plan
 from sepwer.separation import parse_method, parse_methods
 from sepwer.separation.calling import check_applies
 from sepwer.store import Store

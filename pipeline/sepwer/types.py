@@ -43,10 +43,17 @@ class Mixture:
     sample_rate: int
     n_sources: int
     images: Array | None = None  # (talkers, mics, samples): each talker alone, without noise
+    # (talkers, samples): each talker alone at the first microphone. Neither noise nor a device's
+    # faults change a sample of it, so its level is its own and not that of `images`.
+    reverberant: Array | None = None
     early: Array | None = None  # (talkers, samples): the first 50 ms at the reference microphone
     dry: Array | None = None  # (talkers, samples): the sources, padded to the scene
     clean: Sequence[Array] | None = None  # the sources as the corpus has them
     facts: Mapping[str, Fact] = field(default_factory=dict)  # known only once rendered
+
+    def __post_init__(self) -> None:
+        if self.reverberant is None and self.images is not None:
+            object.__setattr__(self, "reverberant", self.images[:, 0])
 
 
 class Scene(Protocol):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from sepwer import Parafac, load_corpus
-from sepwer.runner.table import sweep_points
+from sepwer.points import sweep_points
 
 
 @pytest.mark.parametrize(

@@ -11,36 +11,46 @@ from sepwer.errors import SepwerError, explain, require
 
 
 def separate(
-    mixture: Annotated[Path, Argument(metavar="MIXTURE", help="A multichannel audio file.")],
+    mixture: Annotated[
+        list[Path],
+        Argument(
+            metavar="MIXTURE...",
+            help="A multichannel audio file; or a mono file for each microphone, or their folder.",
+        ),
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="Where talker1.wav, ... go.")],
-    method: Annotated[str, Option(metavar="NAME", help="See `sepwer methods`.")] = "wpe+auxiva",
+    method: Annotated[str, Option(metavar="NAME", help="See `sepwer methods`.")] = "best",
     talkers: Annotated[int, Option(metavar="N", help="How many are speaking.")] = 2,
     seed: options.Seed = 0,
     force: Annotated[bool, Option("--force", help="Replace talker files in DIR.")] = False,
 ) -> None:
     """Separate one recording into a WAV file per talker, as long as the input."""
     from sepwer import separation
-    from sepwer.audio import check_mixture, read_audio, write_audio
+    from sepwer.audio import wav_bytes
+    from sepwer.files import write_files
+    from sepwer.mixtures.channels import channel_files, check_channels, read_channels
 
+    files = channel_files(mixture)
     earlier = sorted(path for path in out.glob("talker*.wav") if path.stem[6:].isdigit())
     require(force or not earlier, f"{out} already has talker files: choose another, or add --force")
-    require(mixture.resolve() not in map(Path.resolve, earlier), f"{mixture}: would be replaced")
+    for file in files:
+        require(file.resolve() not in map(Path.resolve, earlier), f"{file}: would be replaced")
     require(out.is_dir() or not out.exists(), f"{out}: is not a folder")
     separator = separation.parse_method(method)
-    check_mixture(mixture)
-    audio, rate = read_audio(mixture)
+    check_channels(files)
+    audio, rate = read_channels(files)
     try:
         sources = separation.separate(
             audio, separator, sample_rate=rate, n_sources=talkers, seed=seed
         )
     except Exception as error:  # a user's method may raise anything
-        raise SepwerError(f"{mixture}: {method}: {explain(error)}") from None
-    out.mkdir(parents=True, exist_ok=True)
-    for path in earlier:
-        path.unlink()
-    for number, source in enumerate(sources, 1):
-        write_audio(path := out / f"talker{number}.wav", source, sample_rate=rate)
-        typer.echo(path)
+        raise SepwerError(f"{mixture[0]}: {method}: {explain(error)}") from None
+    written = {
+        out / f"talker{number}.wav": wav_bytes(source, sample_rate=rate)
+        for number, source in enumerate(sources, 1)
+    }
+    write_files(written, replacing=earlier)
+    typer.echo("\n".join(map(str, written)))
 
 
 def transcribe(

@@ -47,6 +47,7 @@ def run(
     from sepwer.cli.scenes import draw
     from sepwer.experiment import Experiment
     from sepwer.mixtures import Estimates, read_mixtures
+    from sepwer.points import first_at_each_point
     from sepwer.separation import parse_methods
 
     separators: dict[str, Any] = parse_methods(_USUAL_METHODS if methods is None else methods)
@@ -54,7 +55,8 @@ def run(
     chosen: list[Any]
     if mixtures:
         asked.refuse(*(name for name in settings if name != "corpus"), beside="--mixtures")
-        chosen = read_mixtures(mixtures, seed=seed, language=language, corpus=asked.corpus)[:scenes]
+        listed = read_mixtures(mixtures, seed=seed, language=language, corpus=asked.corpus)
+        chosen = first_at_each_point(listed, scenes)
         settings["corpus"] = mixtures.name
         if methods is None and any(scene.mics < len(scene.utterances) for scene in chosen):
             typer.echo(f"Too few microphones for {_USUAL_METHODS}: they are left out.", err=True)

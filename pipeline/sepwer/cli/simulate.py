@@ -25,7 +25,8 @@ def simulate(
     from sepwer.audio import check_audio
     from sepwer.cli.scenes import draw
     from sepwer.mixtures import write_mixtures
-    from sepwer.runner.table import point_label, sweep_points, with_progress
+    from sepwer.points import point_label, sweep_points
+    from sepwer.runner.table import with_progress
     from sepwer.runner.workers import in_order, in_workers
 
     require(

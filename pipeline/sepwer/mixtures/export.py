@@ -51,6 +51,7 @@ def _write_scene(scene: Scene, folder: Path) -> dict[str, Fact]:
         "reference": mixture.dry,
         "clean": mixture.clean,
         "image": mixture.images,
+        "reverberant": mixture.reverberant,
         "early": mixture.early,
     }
     for number, utterance in enumerate(scene.utterances, 1):

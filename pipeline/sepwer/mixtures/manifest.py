@@ -19,7 +19,9 @@ from sepwer.formulas import unguarded
 from sepwer.mixtures import librimix
 from sepwer.types import MAX_TALKERS, SAMPLE_RATE, Array, Fact, Mixture, Utterance
 
-_TALKER_COLUMN = re.compile(r"(text|speaker|sex|utterance|reference|clean|image|early)_?(\d+)")
+_TALKER_COLUMN = re.compile(
+    r"(text|speaker|sex|utterance|reference|clean|image|reverberant|early)_?(\d+)"
+)
 _TRANSCRIPT_COLUMN = re.compile(r"text_?1")
 NUMERIC_FACTS = ("rt60", "rt60_measured", "snr", "angle", "overlap")
 _SLACK = 1.0  # seconds by which a reference may outlast its mixture
@@ -39,6 +41,7 @@ class RecordedScene:
     utterances: tuple[Utterance, ...]
     references: Files = None
     images: Files = None
+    reverberant: Files = None
     early: Files = None
     label: str = ""
     sample_rate: int = SAMPLE_RATE
@@ -50,7 +53,7 @@ class RecordedScene:
 
     def files(self) -> list[Path]:
         clean = [utterance.path for utterance in self.utterances if utterance.path]
-        groups = filter(None, (clean, self.references, self.images, self.early))
+        groups = filter(None, (clean, self.references, self.images, self.reverberant, self.early))
         return [self.path, *(path for group in groups for path in group)]
 
     def point(self) -> dict[str, Fact]:
@@ -78,6 +81,7 @@ class RecordedScene:
             sample_rate=rate,
             n_sources=len(self.utterances),
             images=stack(images) if images else None,
+            reverberant=stack(mono(self.reverberant)) if self.reverberant else None,
             early=stack(mono(self.early)) if self.early else None,
             dry=stack(mono(self.references)) if self.references else None,
             clean=clean or None,
@@ -170,6 +174,7 @@ def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScen
         utterances=utterances,
         references=files("reference"),
         images=files("image"),
+        reverberant=files("reverberant"),
         early=files("early"),
         label=row.get("group", ""),
         known=tuple((key, number(key, row[key])) for key in NUMERIC_FACTS if row.get(key)),

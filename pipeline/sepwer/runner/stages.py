@@ -57,7 +57,7 @@ class Stages:
             mixture = self.mixture
             heard = {
                 "clean": mixture.clean,
-                "reverberant": None if mixture.images is None else mixture.images[:, 0],
+                "reverberant": mixture.reverberant,
                 "mixture": mixture.observed[:1],
             }
             record = {

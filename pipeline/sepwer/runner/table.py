@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from sepwer.points import point_label, sweep_points
 from sepwer.runner.cluster import on_cluster
 from sepwer.runner.plan import Plan
 from sepwer.runner.rows import scene_rows
 from sepwer.runner.workers import count_cores, in_workers
-from sepwer.types import Fact, Scene
+from sepwer.types import Scene
 
 Item = TypeVar("Item")
 _LONGEST_SHARE = 8
@@ -51,18 +52,6 @@ def shares(scenes: Sequence[Scene], workers: int) -> Iterator[Sequence[Scene]]:
         size = min(_LONGEST_SHARE, math.ceil((len(scenes) - start) / (2 * workers)))
         yield scenes[start : start + size]
         start += size
-
-
-def sweep_points(scenes: Sequence[Scene]) -> list[dict[str, Fact]]:
-    """For each scene, its values of the settings that differ between scenes."""
-    points = [scene.point() for scene in scenes]
-    names = dict.fromkeys(name for point in points for name in point)
-    swept = [name for name in names if len({p[name] for p in points if name in p}) > 1]
-    return [{name: point.get(name) for name in swept} for point in points]
-
-
-def point_label(point: dict[str, Fact]) -> str:
-    return ", ".join(f"{name}={value}" for name, value in point.items())
 
 
 def with_progress(items: Iterable[Item], *, total: int, unit: str) -> Iterable[Item]:

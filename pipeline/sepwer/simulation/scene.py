@@ -68,18 +68,19 @@ class SimulatedScene:
         received = self.acoustics.propagate(dry, sample_rate=self.sample_rate, rng=room_rng)
         images, early = self._transmitted(received.images), self._transmitted(received.early)
         observed = images.sum(axis=0)
+        reverberant = images[:, 0] * _headroom(observed, images, early, dry)
         if math.isfinite(self.snr):
             deviation = _rms(observed) * 10 ** (-self.snr / 20)
             observed += deviation * self._unit_noise(observed.shape[1], noise_rng)
         # One gain for all keeps the parts adding up to the mixture, and nothing clips in a file.
-        peak = max(np.abs(part).max() for part in (observed, images, early, dry))
-        scale = np.float32(_PEAK / (peak or 1))
+        scale = _headroom(observed, images, early, dry)
         overlap = overlap_share(starts, list(map(len, clean)))
         return Mixture(
             observed=observed * scale,
             sample_rate=self.sample_rate,
             n_sources=len(clean),
             images=images * scale,
+            reverberant=reverberant,
             early=early * scale,
             dry=fit_length(dry, observed.shape[1]) * scale,
             clean=clean,
@@ -102,6 +103,12 @@ class SimulatedScene:
 
         sections = butter(8, _TELEPHONE_BAND, "bandpass", fs=self.sample_rate, output="sos")
         return np.asarray(sosfilt(sections, audio), audio.dtype)
+
+
+def _headroom(*signals: Array) -> np.float32:
+    """The gain that brings the highest of their peaks just below full scale."""
+    peak = max(max(signal.max(), -signal.min()) for signal in signals)
+    return np.float32(_PEAK / (peak or 1))
 
 
 def _at_level(signal: Array, decibels: float) -> Array:

@@ -1,0 +1,86 @@
+"""An array's recording: one multichannel file, or a mono file for each microphone."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sepwer.audio import MAX_SAMPLES, AudioInfo, check_mixture, fit_length, read_audio
+from sepwer.corpora.listing import AUDIO_SUFFIXES, is_file
+from sepwer.errors import require
+from sepwer.types import MAX_MICS, Array
+
+_SLACK = 0.1  # seconds: a recorder may close its files a buffer apart
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+def channel_files(paths: Sequence[Path]) -> list[Path]:
+    """The files that these name: each is a file, a folder, or a pattern such as `talk.CH*.wav`."""
+    return [file for path in paths for file in _expanded(path)]
+
+
+def _expanded(path: Path) -> list[Path]:
+    if is_file(path):
+        return [path]
+    if path.is_dir():
+        found = path.glob("*")
+    elif _WILDCARD.search(path.name):
+        found = path.parent.glob(path.name)
+    else:
+        return [path]
+    files = [f for f in found if f.suffix.lower() in AUDIO_SUFFIXES and not f.name.startswith(".")]
+    require(files, f"{path}: names no audio file")
+    return sorted(files, key=_by_number)
+
+
+def _by_number(path: Path) -> str:
+    """So that CH2 comes before CH10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
+
+
+def check_channels(files: Sequence[Path], span: tuple[float, float] | None = None) -> AudioInfo:
+    """The header that the files have together, if their `span` is within a mixture's limits."""
+    require(
+        len(files) <= MAX_MICS,
+        f"{files[0]}: is one of {len(files)} files for microphones; the limit is {MAX_MICS}",
+    )
+    headers = [check_mixture(file) for file in files]
+    first, channels = headers[0], sum(header.channels for header in headers)
+    for file, header in zip(files, headers, strict=True):
+        require(
+            len(files) == 1 or header.channels == 1,
+            f"{file}: has {header.channels} channels, but a file for one microphone must be mono",
+        )
+        require(
+            header.sample_rate == first.sample_rate
+            and abs(header.seconds - first.seconds) <= _SLACK,
+            f"{file} ({_described(header)}) and {files[0]} ({_described(first)}) "
+            "are not microphones of one recording",
+        )
+        require(sum(map(file.samefile, files)) == 1, f"{file}: is given twice")
+    seconds = max(header.seconds for header in headers)
+    start, end = span or (0, seconds)
+    require(
+        (min(end, seconds) - start) * first.sample_rate * channels <= MAX_SAMPLES,
+        f"{files[0]}: its recording has more than {MAX_SAMPLES:,} samples, which is the limit",
+    )
+    return AudioInfo(channels, first.sample_rate, seconds)
+
+
+def _described(header: AudioInfo) -> str:
+    return f"{header.seconds:.2f} s at {header.sample_rate} Hz"
+
+
+def read_channels(
+    files: Sequence[Path],
+    *,
+    sample_rate: int | None = None,
+    span: tuple[float, float] | None = None,
+) -> tuple[Array, int]:
+    """As `read_audio`, with the files' channels one after another."""
+    parts = [read_audio(file, sample_rate=sample_rate, span=span) for file in files]
+    if len(parts) == 1:
+        return parts[0]
+    samples = max(audio.shape[1] for audio, _ in parts)
+    return np.concatenate([fit_length(audio, samples) for audio, _ in parts]), parts[0][1]
