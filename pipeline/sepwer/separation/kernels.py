@@ -7,19 +7,12 @@ imaginary parts apart so that the loops over them become vector instructions.
 All of them live in this one file because numba's cache does not notice edits to other files.
 """
 
-from typing import TypeVar, cast
-
-import numba
 import numpy as np
 
+from sepwer.compiled import compiled
 from sepwer.types import Array
 
-Function = TypeVar("Function")
 LOADING = 1e-6  # of the mean diagonal: just above the rounding of float32 sums
-
-
-def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, fastmath=True, error_model="numpy")(function))
 
 
 def unpack(packed: Array) -> Array:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import cposv
 
+from sepwer.compiled import compiled
 from sepwer.separation import spatial
 from sepwer.separation.checks import check_count, check_frame
-from sepwer.separation.kernels import compiled
 from sepwer.types import Array
 
 _FRAMES_PER_UNKNOWN = 4  # with fewer, the prediction starts to fit the speech itself

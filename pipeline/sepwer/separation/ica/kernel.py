@@ -4,18 +4,20 @@ It works in float64, so that processors which add in another order agree far bel
 of float32 audio.
 """
 
-import numpy as np
-from numba import njit
+from functools import partial
 
+import numpy as np
+
+from sepwer.compiled import compiled
 from sepwer.types import Array
 
 LOG_COSH, GAUSSIAN, KURTOSIS = range(3)
 BLOCK = 512  # samples held in the first-level cache; 2**BLOCK must be finite
 
-_compiled = njit(cache=True, fastmath={"reassoc", "contract", "nnan", "nsz"}, error_model="numpy")
+_compiled = partial(compiled, fastmath={"reassoc", "contract", "nnan", "nsz"})
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def _exp_ratio(x: float) -> tuple[float, float]:
     """exp(x) as p / q, for 0 <= x: libm's exp and tanh do not vectorise, and this does.
 
@@ -31,7 +33,7 @@ def _exp_ratio(x: float) -> tuple[float, float]:
     return p, q
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def _apply(kind: int, a: float, y: Array) -> tuple[float, float]:
     """Replace y by g(y), and return the sums of g'(y) and G(y)."""
     slope = value = 0.0
@@ -61,7 +63,7 @@ def _apply(kind: int, a: float, y: Array) -> tuple[float, float]:
     return 3 * slope, value / 4
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def sums(kind: int, a: float, w: Array, z: Array, lags: int) -> tuple[Array, Array, Array]:
     """The sums of d g(w'd), g'(w'd) and G(w'd) for each row of w.
 
