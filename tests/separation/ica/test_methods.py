@@ -1,8 +1,12 @@
+import inspect
+import pickle
+
 import numpy as np
 import pytest
 
 from sepwer.corpora import load_corpus
 from sepwer.errors import SepwerError, SepwerWarning
+from sepwer.separation import ica
 from sepwer.separation.ica import METHODS, KnownNoise
 from sepwer.simulation import Instantaneous, draw_scenes
 from sepwer.types import Mixture, Oracle
@@ -78,6 +82,28 @@ def test_the_oracle_is_told_the_true_noise(rng):
 def test_a_bad_option_is_named_at_once(name, option, value):
     with pytest.raises(SepwerError, match=option):
         METHODS[name](**{option: value})
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_function_has_its_methods_options_and_defaults(name):
+    function = getattr(ica, name.replace("-", "_"))
+    _, *optional = inspect.signature(function).parameters.values()
+    defaults = {parameter.name: parameter.default for parameter in optional}
+    assert defaults == {"n_sources": None, "start": 0, **vars(METHODS[name]())}
+    assert pickle.loads(pickle.dumps(function)) is function
+
+
+def test_methods_are_described_as_stored_runs_describe_them():
+    common = "algorithm='symmetric', overdetermined='pca', band=None"
+    assert [repr(METHODS[name]()) for name in list(METHODS)[:5]] == [
+        f"FastICA(contrast='logcosh', alpha=1.0, {common}, iterations=200, tolerance=1e-10)",
+        "Infomax(natural=True, overdetermined='pca', band=None, iterations=1000, tolerance=1e-10)",
+        f"KurtosisICA(running=False, {common}, iterations=1000, tolerance=None)",
+        f"NegentropyICA(contrast='logcosh', alpha=1.0, running=False, {common}, "
+        "iterations=1000, tolerance=None)",
+        "ComplexityPursuit(order=0, noise='estimate', step='fixed-point', band=None, "
+        "iterations=1000, tolerance=1e-10)",
+    ]
 
 
 def test_too_few_microphones_are_refused_before_the_run():

@@ -1,15 +1,8 @@
 """Independent component analysis and complexity pursuit, for instantaneous mixtures."""
 
-from sepwer.separation.ica.fixed_point import (
-    complexity_pursuit,
-    fastica,
-    fpcp,
-    noisy_cp,
-    noisy_fpcp,
-    noisy_ica,
-)
-from sepwer.separation.ica.gradient import kurtosis_ica, negentropy_ica
-from sepwer.separation.ica.likelihood import infomax
+from sepwer.separation.ica.fixed_point import ComplexityPursuit, FastICA
+from sepwer.separation.ica.gradient import KurtosisICA, NegentropyICA
+from sepwer.separation.ica.likelihood import Infomax
 from sepwer.separation.ica.measures import (
     kurtosis,
     mutual_information,
@@ -19,12 +12,16 @@ from sepwer.separation.ica.measures import (
 )
 from sepwer.separation.ica.methods import (
     METHODS,
-    ComplexityPursuit,
-    FastICA,
-    Infomax,
     KnownNoise,
-    KurtosisICA,
-    NegentropyICA,
+    complexity_pursuit,
+    fastica,
+    fpcp,
+    infomax,
+    kurtosis_ica,
+    negentropy_ica,
+    noisy_cp,
+    noisy_fpcp,
+    noisy_ica,
 )
 from sepwer.separation.ica.search import Unmixing
 from sepwer.separation.ica.whitening import whiten

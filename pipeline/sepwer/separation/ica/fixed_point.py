@@ -1,11 +1,11 @@
 """Noisy complexity pursuit (Chen, Zhou, Jiao and He), and FastICA as its simplest case."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
-from sepwer.separation.checks import check_choice
 from sepwer.separation.ica.contrasts import Contrast, ContrastName
 from sepwer.separation.ica.noise import Noise
+from sepwer.separation.ica.options import Step, check_options, check_shape, separate
 from sepwer.separation.ica.prediction import Predictor
 from sepwer.separation.ica.search import (
     TOLERANCE,
@@ -19,60 +19,58 @@ from sepwer.separation.ica.search import (
 from sepwer.separation.ica.whitening import Band, Route, Whitened, whiten
 from sepwer.types import Array
 
-Step = Literal["fixed-point", "gradient"]
+
+@dataclass(frozen=True, kw_only=True)
+class FastICA:
+    """Fixed-point ICA, for instantaneous mixtures."""
+
+    contrast: ContrastName = "logcosh"
+    alpha: float = 1.0
+    algorithm: Algorithm = "symmetric"
+    overdetermined: Route = "pca"
+    band: Band | None = None
+    iterations: int = 200
+    tolerance: float = TOLERANCE
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    check = check_shape
+    __call__ = separate
+
+    def unmix(self, x: Array, n_sources: int | None, band: Band | None, start: Start) -> Unmixing:
+        """w <- E[z g(y)] - E[g'(y)] w."""
+        white = whiten(x, n_sources, band=band, overdetermined=self.overdetermined)
+        contrast = Contrast(self.contrast, self.alpha)
+        pursuit = _pursuit(white, Predictor(white, 0, band), contrast, "fixed-point")
+        return search(white, pursuit, start, self.iterations, self.tolerance, self.algorithm)
 
 
-def fastica(
-    x: Array,
-    n_sources: int | None = None,
-    *,
-    contrast: ContrastName = "logcosh",
-    alpha: float = 1.0,
-    algorithm: Algorithm = "symmetric",
-    overdetermined: Route = "pca",
-    band: Band | None = None,
-    start: Start = 0,
-    iterations: int = 200,
-    tolerance: float = TOLERANCE,
-) -> Unmixing:
-    """Unmix `(channels, samples)` by w <- E[z g(y)] - E[g'(y)] w."""
-    white = whiten(x, n_sources, band=band, overdetermined=overdetermined)
-    pursuit = _pursuit(white, Predictor(white, 0, band), Contrast(contrast, alpha), "fixed-point")
-    return search(
-        white, pursuit, algorithm=algorithm, start=start, iterations=iterations, tolerance=tolerance
-    )
+@dataclass(frozen=True, kw_only=True)
+class ComplexityPursuit:
+    """ICA that can use the sources' time structure and allow for sensor noise."""
 
+    order: int = 1
+    noise: Noise = "estimate"
+    step: Step = "fixed-point"
+    band: Band | None = None
+    iterations: int = 1000
+    tolerance: float = TOLERANCE
 
-def complexity_pursuit(
-    x: Array,
-    n_sources: int | None = None,
-    *,
-    order: int = 1,
-    noise: Noise = "estimate",
-    step: Step = "fixed-point",
-    band: Band | None = None,
-    start: Start = 0,
-    iterations: int = 1000,
-    tolerance: float = TOLERANCE,
-) -> Unmixing:
-    """Unmix `(channels, samples)` into sources whose AR residuals are small and sparse.
+    def __post_init__(self) -> None:
+        check_options(self)
 
-    `noise` is the variance or covariance of white Gaussian noise in the channels, or "estimate".
-    """
-    check_step(step)
-    white = whiten(x, n_sources, band=band, noise=noise)
-    pursuit = _pursuit(white, Predictor(white, order, band), Contrast(), step)
-    return search(white, pursuit, start=start, iterations=iterations, tolerance=tolerance)
+    check = check_shape
+    __call__ = separate
 
+    def unmix(self, x: Array, n_sources: int | None, band: Band | None, start: Start) -> Unmixing:
+        """Find the sources whose AR residuals are small and sparse.
 
-noisy_fpcp = complexity_pursuit
-noisy_cp = partial(complexity_pursuit, step="gradient")
-fpcp = partial(complexity_pursuit, noise=0.0)
-noisy_ica = partial(complexity_pursuit, order=0)
-
-
-def check_step(step: str) -> None:
-    check_choice("step", step, "fixed-point", "gradient")
+        `noise` is the variance or covariance of the channels' white Gaussian noise, or "estimate".
+        """
+        white = whiten(x, n_sources, band=band, noise=self.noise)
+        pursuit = _pursuit(white, Predictor(white, self.order, band), Contrast(), self.step)
+        return search(white, pursuit, start, self.iterations, self.tolerance)
 
 
 def _pursuit(white: Whitened, predictor: Predictor, contrast: Contrast, step: Step) -> Rule:

@@ -1,11 +1,13 @@
 """Gradient ascent on kurtosis and on negentropy, over all samples or in the running form."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
 from sepwer.separation.ica.contrasts import Contrast, ContrastName
+from sepwer.separation.ica.options import check_options, check_shape, separate
 from sepwer.separation.ica.search import (
     TOLERANCE,
     Algorithm,
@@ -17,7 +19,7 @@ from sepwer.separation.ica.search import (
     orthogonalize,
     search,
 )
-from sepwer.separation.ica.whitening import Band, Route, whiten
+from sepwer.separation.ica.whitening import Band, Route, Whitened, whiten
 from sepwer.types import Array
 
 Weight = Callable[[Array], Array]  # of each unit's gradient, from gamma = E[G(y)] - E[G(v)]
@@ -26,48 +28,64 @@ BLOCK = 256  # samples in each step of the running form
 SETTLING = 500  # steps after which its rate has halved
 
 
-def kurtosis_ica(
-    x: Array,
-    n_sources: int | None = None,
-    *,
-    running: bool = False,
-    algorithm: Algorithm = "symmetric",
-    overdetermined: Route = "pca",
-    band: Band | None = None,
-    start: Start = 0,
-    iterations: int = 1000,
-    tolerance: float | None = None,
-) -> Unmixing:
-    """Unmix `(channels, samples)` by dw ~ sign(kurt y) (E[z y^3] - 3 w)."""
-    white = whiten(x, n_sources, band=band, overdetermined=overdetermined)
-    rule = (_running if running else _batch)(white.signal, Contrast("kurtosis"), np.sign)
-    tolerance = _default_tolerance(running) if tolerance is None else tolerance
-    return search(
-        white, rule, algorithm=algorithm, start=start, iterations=iterations, tolerance=tolerance
-    )
+@dataclass(frozen=True, kw_only=True)
+class KurtosisICA:
+    """Gradient ascent on kurtosis, for instantaneous mixtures."""
+
+    running: bool = False
+    algorithm: Algorithm = "symmetric"
+    overdetermined: Route = "pca"
+    band: Band | None = None
+    iterations: int = 1000
+    tolerance: float | None = None
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    check = check_shape
+    __call__ = separate
+
+    def unmix(self, x: Array, n_sources: int | None, band: Band | None, start: Start) -> Unmixing:
+        """dw ~ sign(kurt y) (E[z y^3] - 3 w)."""
+        white = whiten(x, n_sources, band=band, overdetermined=self.overdetermined)
+        return _ascend(self, white, Contrast("kurtosis"), np.sign, start)
 
 
-def negentropy_ica(
-    x: Array,
-    n_sources: int | None = None,
-    *,
-    contrast: ContrastName = "logcosh",
-    alpha: float = 1.0,
-    running: bool = False,
-    algorithm: Algorithm = "symmetric",
-    overdetermined: Route = "pca",
-    band: Band | None = None,
-    start: Start = 0,
-    iterations: int = 1000,
-    tolerance: float | None = None,
+@dataclass(frozen=True, kw_only=True)
+class NegentropyICA:
+    """Gradient ascent on negentropy, for instantaneous mixtures."""
+
+    contrast: ContrastName = "logcosh"
+    alpha: float = 1.0
+    running: bool = False
+    algorithm: Algorithm = "symmetric"
+    overdetermined: Route = "pca"
+    band: Band | None = None
+    iterations: int = 1000
+    tolerance: float | None = None
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    check = check_shape
+    __call__ = separate
+
+    def unmix(self, x: Array, n_sources: int | None, band: Band | None, start: Start) -> Unmixing:
+        """dw ~ gamma E[z g(y)], with gamma = E[G(y)] - E[G(v)]."""
+        white = whiten(x, n_sources, band=band, overdetermined=self.overdetermined)
+        return _ascend(self, white, Contrast(self.contrast, self.alpha), _relative, start)
+
+
+def _ascend(
+    method: KurtosisICA | NegentropyICA,
+    white: Whitened,
+    contrast: Contrast,
+    weight: Weight,
+    start: Start,
 ) -> Unmixing:
-    """Unmix `(channels, samples)` by dw ~ gamma E[z g(y)], gamma = E[G(y)] - E[G(v)]."""
-    white = whiten(x, n_sources, band=band, overdetermined=overdetermined)
-    rule = (_running if running else _batch)(white.signal, Contrast(contrast, alpha), _relative)
-    tolerance = _default_tolerance(running) if tolerance is None else tolerance
-    return search(
-        white, rule, algorithm=algorithm, start=start, iterations=iterations, tolerance=tolerance
-    )
+    rule = (_running if method.running else _batch)(white.signal, contrast, weight)
+    tolerance = _default_tolerance(method.running) if method.tolerance is None else method.tolerance
+    return search(white, rule, start, method.iterations, tolerance, method.algorithm)
 
 
 def _batch(z: Array, contrast: Contrast, weight: Weight) -> Rule:

@@ -1,179 +1,23 @@
-"""The ICA functions as named separators. Their `band` is in Hz."""
+"""The ICA methods by name, and as functions of any `(channels, samples)` array."""
 
-import warnings
+import inspect
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from sepwer.errors import SepwerError, SepwerWarning, require
-from sepwer.separation.checks import check_choice, require_enough_mics
-from sepwer.separation.ica.contrasts import Contrast, ContrastName
-from sepwer.separation.ica.fixed_point import Step, check_step, complexity_pursuit, fastica
-from sepwer.separation.ica.gradient import kurtosis_ica, negentropy_ica
-from sepwer.separation.ica.likelihood import infomax
-from sepwer.separation.ica.noise import check_noise
-from sepwer.separation.ica.prediction import check_order
-from sepwer.separation.ica.search import (
-    TOLERANCE,
-    Algorithm,
-    Unmixing,
-    check_algorithm,
-    check_stopping,
-)
-from sepwer.separation.ica.whitening import Band, Route, check_route
-from sepwer.types import Array, Method, Mixture
+from sepwer.errors import SepwerError
+from sepwer.separation.ica.fixed_point import ComplexityPursuit, FastICA
+from sepwer.separation.ica.gradient import KurtosisICA, NegentropyICA
+from sepwer.separation.ica.likelihood import Infomax
+from sepwer.separation.ica.options import check_shape
+from sepwer.separation.ica.search import Start, Unmixing
+from sepwer.separation.ica.whitening import Band
+from sepwer.types import Array, Mixture
 
-
-def _check_shape(self: object, *, mics: int, n_sources: int) -> None:
-    require_enough_mics(mics=mics, n_sources=n_sources)
-
-
-def _separator(function: Callable[..., Unmixing]) -> Callable[..., Array]:
-    """A `__call__` that hands its dataclass's fields to the function as options."""
-
-    def separate(
-        self: Any, audio: Array, *, sample_rate: int, n_sources: int, rng: np.random.Generator
-    ) -> Array:
-        """Each source as the first microphone hears it."""
-        options = asdict(self) | {"band": _in_cycles(self.band, sample_rate)}
-        fit = function(audio, n_sources, start=rng, **options)
-        require(np.ptp(audio[0]), "the first channel, which sets the outputs' scale, is constant")
-        if not fit.converged:
-            message = f"did not converge in {fit.iterations} iterations"
-            warnings.warn(message, SepwerWarning, stacklevel=2)
-        return fit.images(audio).astype(np.float32, copy=False)
-
-    return separate
-
-
-@dataclass(frozen=True, kw_only=True)
-class FastICA:
-    """Fixed-point ICA, for instantaneous mixtures."""
-
-    contrast: ContrastName = "logcosh"
-    alpha: float = 1.0
-    algorithm: Algorithm = "symmetric"
-    overdetermined: Route = "pca"
-    band: Band | None = None
-    iterations: int = 200
-    tolerance: float = TOLERANCE
-
-    def __post_init__(self) -> None:
-        Contrast(self.contrast, self.alpha)
-        check_algorithm(self.algorithm)
-        check_route(self.overdetermined)
-        _check_common(self.band, self.iterations, self.tolerance)
-
-    check = _check_shape
-    __call__ = _separator(fastica)
-
-
-@dataclass(frozen=True, kw_only=True)
-class KurtosisICA:
-    """Gradient ascent on kurtosis, for instantaneous mixtures."""
-
-    running: bool = False
-    algorithm: Algorithm = "symmetric"
-    overdetermined: Route = "pca"
-    band: Band | None = None
-    iterations: int = 1000
-    tolerance: float | None = None
-
-    def __post_init__(self) -> None:
-        check_algorithm(self.algorithm)
-        check_route(self.overdetermined)
-        check_choice("running", self.running, True, False)
-        _check_common(self.band, self.iterations, self.tolerance or 0)
-
-    check = _check_shape
-    __call__ = _separator(kurtosis_ica)
-
-
-@dataclass(frozen=True, kw_only=True)
-class NegentropyICA:
-    """Gradient ascent on negentropy, for instantaneous mixtures."""
-
-    contrast: ContrastName = "logcosh"
-    alpha: float = 1.0
-    running: bool = False
-    algorithm: Algorithm = "symmetric"
-    overdetermined: Route = "pca"
-    band: Band | None = None
-    iterations: int = 1000
-    tolerance: float | None = None
-
-    def __post_init__(self) -> None:
-        Contrast(self.contrast, self.alpha)
-        check_algorithm(self.algorithm)
-        check_route(self.overdetermined)
-        check_choice("running", self.running, True, False)
-        _check_common(self.band, self.iterations, self.tolerance or 0)
-
-    check = _check_shape
-    __call__ = _separator(negentropy_ica)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Infomax:
-    """Maximum-likelihood ICA, for instantaneous mixtures."""
-
-    natural: bool = True
-    overdetermined: Route = "pca"
-    band: Band | None = None
-    iterations: int = 1000
-    tolerance: float = TOLERANCE
-
-    def __post_init__(self) -> None:
-        check_choice("natural", self.natural, True, False)
-        check_route(self.overdetermined)
-        _check_common(self.band, self.iterations, self.tolerance)
-
-    check = _check_shape
-    __call__ = _separator(infomax)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ComplexityPursuit:
-    """ICA that can use the sources' time structure and allow for sensor noise."""
-
-    order: int = 1
-    noise: float | Literal["estimate"] = "estimate"
-    step: Step = "fixed-point"
-    band: Band | None = None
-    iterations: int = 1000
-    tolerance: float = TOLERANCE
-
-    def __post_init__(self) -> None:
-        check_order(self.order)
-        check_noise(self.noise)
-        check_step(self.step)
-        _check_common(self.band, self.iterations, self.tolerance)
-
-    check = _check_shape
-    __call__ = _separator(complexity_pursuit)
-
-
-@dataclass(frozen=True)
-class KnownNoise:
-    """An oracle: complexity pursuit that is told the scene's true noise level."""
-
-    method: ComplexityPursuit
-
-    check = _check_shape
-
-    def from_references(self, mixture: Mixture, *, rng: np.random.Generator) -> Array:
-        if mixture.images is None:
-            raise SepwerError("the true noise level is known only where the talkers' images are")
-        variance = np.var(mixture.observed - mixture.images.sum(axis=0), dtype=np.float64)
-        return replace(self.method, noise=float(variance))(
-            mixture.observed, sample_rate=mixture.sample_rate, n_sources=mixture.n_sources, rng=rng
-        )
-
-
-METHODS: dict[str, Callable[..., Method]] = {
+METHODS: dict[str, Callable[..., Any]] = {
     "fastica": FastICA,
     "infomax": Infomax,
     "kurtosis-ica": KurtosisICA,
@@ -185,16 +29,53 @@ METHODS: dict[str, Callable[..., Method]] = {
 }
 
 
-def _check_common(band: Band | None, iterations: int, tolerance: float) -> None:
-    require(
-        band is None or (np.shape(band) == (2,) and 0 <= band[0] < band[1]),
-        f"band must be (low, high) in Hz, not {band!r}",
-    )
-    check_stopping(iterations, tolerance)
+def _function(name: str) -> Callable[..., Unmixing]:
+    """The named method as a function with the same options, but for `band` in cycles a sample."""
+    method = METHODS[name]
+
+    def unmix(
+        x: Array,
+        n_sources: int | None = None,
+        *,
+        band: Band | None = None,
+        start: Start = 0,
+        **options: Any,
+    ) -> Unmixing:
+        fit: Unmixing = method(**options).unmix(x, n_sources, band, start)
+        return fit
+
+    # For help() and pickle, it has the name, the description and the options of a written function.
+    unmix.__name__ = unmix.__qualname__ = name.replace("-", "_")
+    unmix.__doc__ = method().unmix.__doc__
+    own = inspect.signature(unmix)
+    parameters = {**own.parameters, **inspect.signature(method).parameters}
+    del parameters["options"]
+    unmix.__signature__ = own.replace(parameters=[*parameters.values()])  # type: ignore[attr-defined]
+    return unmix
 
 
-def _in_cycles(band: Band | None, sample_rate: int) -> Band | None:
-    if band is None:
-        return None
-    require(band[0] < sample_rate / 2, f"band {band} lies above all that {sample_rate} Hz can hold")
-    return band[0] / sample_rate, min(band[1] / sample_rate, 0.5)
+fastica = _function("fastica")
+infomax = _function("infomax")
+kurtosis_ica = _function("kurtosis-ica")
+negentropy_ica = _function("negentropy-ica")
+noisy_ica = _function("noisy-ica")
+fpcp = _function("fpcp")
+noisy_cp = _function("noisy-cp")
+noisy_fpcp = complexity_pursuit = _function("noisy-fpcp")
+
+
+@dataclass(frozen=True)
+class KnownNoise:
+    """An oracle: complexity pursuit that is told the scene's true noise level."""
+
+    method: ComplexityPursuit
+
+    check = check_shape
+
+    def from_references(self, mixture: Mixture, *, rng: np.random.Generator) -> Array:
+        if mixture.images is None:
+            raise SepwerError("the true noise level is known only where the talkers' images are")
+        variance = np.var(mixture.observed - mixture.images.sum(axis=0), dtype=np.float64)
+        return replace(self.method, noise=float(variance))(
+            mixture.observed, sample_rate=mixture.sample_rate, n_sources=mixture.n_sources, rng=rng
+        )

@@ -37,9 +37,10 @@ def noise_covariance(noise: Noise, x: Array, spare: Array, *, gain: float = 1) -
 
 
 def check_noise(noise: Noise) -> None:
+    is_variance = isinstance(noise, Real) and 0 <= float(noise) < np.inf
     require(
-        noise == "estimate" or (isinstance(noise, Real) and 0 <= float(noise) < np.inf),
-        f"noise must be a variance of 0 or more, or 'estimate', not {noise!r}",
+        is_variance or np.ndim(noise) == 2 or (isinstance(noise, str) and noise == "estimate"),
+        f"noise must be a variance of 0 or more, a covariance matrix or 'estimate', not {noise!r}",
     )
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Literal
 
 import numpy as np
 
 from sepwer.errors import require
-from sepwer.separation.checks import check_choice, check_count
 from sepwer.separation.ica.whitening import Whitened, transform
 from sepwer.types import Array
 
@@ -50,15 +48,12 @@ def orthogonalize(rows: Array) -> Array:
 def search(
     white: Whitened,
     rule: Rule,
-    *,
-    algorithm: Algorithm = "symmetric",
     start: Start,
     iterations: int,
     tolerance: float,
+    algorithm: Algorithm = "symmetric",
 ) -> Unmixing:
     """Iterate all units together, or one at a time in the space that the earlier ones left."""
-    check_algorithm(algorithm)
-    check_stopping(iterations, tolerance)
     initial = _initial(white, start)
     free = np.eye(len(white.signal))
     paths, converged = [], True
@@ -104,18 +99,6 @@ class Stride:
             self.length = min(self.length * (1.2 if agree else 0.5), self.LONGEST)
         self.previous = gradient
         return np.asarray(gradient * self.length / (np.linalg.norm(gradient) or 1))
-
-
-def check_algorithm(algorithm: str) -> None:
-    check_choice("algorithm", algorithm, "symmetric", "deflation")
-
-
-def check_stopping(iterations: int, tolerance: float) -> None:
-    check_count("iterations", iterations)
-    require(
-        isinstance(tolerance, Real) and 0 <= tolerance < 1,
-        f"tolerance must be at least 0 and below 1, not {tolerance!r}",
-    )
 
 
 def _apply(matrix: Array, x: Array) -> Array:
