@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 import warnings
 from collections.abc import Callable
@@ -12,6 +13,8 @@ from sepwer.errors import SepwerError
 def invoke(command: Callable[[], object]) -> None:
     """Run it, with one line in place of a traceback for what the user can put right."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as on stderr: a terminal may lack a letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(100_000)  # collections take a quarter of the time of imports
     atexit.register(gc.freeze)  # and most of the time of leaving
     try:

@@ -23,7 +23,7 @@ def _limits(option: str, texts: list[str] | None) -> dict[str, float] | None:
 def _write(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
         raise SepwerError(f"{path}: cannot write it ({error.strerror})") from None
 

@@ -1,26 +1,29 @@
-"""Which language a corpus is in."""
+"""Which language a corpus is in, where it does not say so in a column."""
 
 import re
 from collections.abc import Iterable
 
-from sepwer.errors import require
+from sepwer.languages import language_code as language_code
+from sepwer.languages import named_language
 
-_ALIASES = {"cmn": "zh", "jpn": "ja", "spa": "es", "por": "pt", "nb": "no", "jv": "jw"} | {
-    code: code[:2]
-    for code in ("ara", "deu", "ell", "eng", "fra", "hin", "ita", "kor", "nld", "rus", "vie", "zho")
-}
 _ENGLISH = re.compile(r"\b(?:the|and|that|with|you|this|it|of|to|is|was)\b")
 
 
-def language_code(text: str) -> str:
-    """`de`, from DE, de-AT, de_de, deu or German."""
-    name = re.split(r"[-_]", text.strip().lower())[0]
-    if len(name) > 3:
-        from whisper.tokenizer import TO_LANGUAGE_CODE
+def folder_language(name: str) -> str:
+    """The language of a folder named like `de_de`, `cmn_hans_cn` or `german`, or nothing."""
+    import langcodes
 
-        name = TO_LANGUAGE_CODE.get(name, name)
-    require(re.fullmatch("[a-z]{2,3}", name), f"no language {text!r}: give a code such as en or de")
-    return _ALIASES.get(name, name)
+    is_locale = re.fullmatch(r"[a-z]{2,3}([-_][A-Za-z]{4})?[-_]([A-Za-z]{2}|419)", name)
+    if is_locale and langcodes.tag_is_valid(name):
+        return language_code(name)
+    return named_language(name)
+
+
+def is_bare_code(name: str) -> bool:
+    """Whether it is like `de` or `deu`, which may as well be a person's initials."""
+    if not re.fullmatch("[a-z]{2,3}", name) or name == "und":
+        return False
+    return len(language_code(name)) == 2 or name == "yue"
 
 
 def is_foreign(texts: Iterable[str]) -> bool:

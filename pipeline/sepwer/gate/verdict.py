@@ -16,6 +16,7 @@ from sepwer.gate.baseline import (
 from sepwer.gate.checks import CONTROLS, Check, check_method
 from sepwer.reporting.runs import Run, read_runs
 from sepwer.results.columns import headline_measure
+from sepwer.results.normalizers import KNOWN_NORMALIZERS, first_rescored_scene
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ def judge(folder: Path, path: Path, *, tolerance: Limit = None, ceiling: Limit =
         methods = baseline.counts.index.unique("method").union(run.rows["method"].unique())
         baseline = baseline.with_limits(tolerance, ceiling, methods)
         _require_same_material(baseline, current)
+        _require_same_scoring(baseline, current, run)
         baseline = _with_names_of(current, baseline)
         checks = _checks(run, baseline, current)
     except SepwerError as error:
@@ -60,10 +62,18 @@ def _require_same_material(baseline: Baseline, current: Baseline) -> None:
         f"{len(names)} {how} (first: {names[0]})" for how, names in differences.items() if names
     ]
     require(not found, f"the scenes differ: {', '.join(found)}")
-    require(
-        baseline.normalizer == current.normalizer,
-        f"the normaliser differs: {baseline.normalizer} in the baseline, {current.normalizer} now",
-    )
+
+
+def _require_same_scoring(baseline: Baseline, current: Baseline, run: Run) -> None:
+    """Under another normaliser, the run must have the counts that the baseline's would give it."""
+    if baseline.normalizer == current.normalizer:
+        return
+    differs = f"the normaliser differs: {baseline.normalizer} in the baseline, "
+    differs += f"{current.normalizer} now"
+    require({str(baseline.normalizer), str(current.normalizer)} == KNOWN_NORMALIZERS, differs)
+    scene = first_rescored_scene(run.rows, headline_only=True)
+    advice = "record the baseline again with --update"
+    require(not scene, f"{differs}, and they count scene {scene} differently; {advice}")
 
 
 def _with_names_of(current: Baseline, baseline: Baseline) -> Baseline:

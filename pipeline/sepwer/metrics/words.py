@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 import jiwer
 import numpy as np
 
-UNSPACED_LANGUAGES = frozenset({"zh", "ja", "yue", "th", "lo", "my", "km", "bo"})
+from sepwer.languages import UNSPACED_LANGUAGES as UNSPACED_LANGUAGES
 
 
 @dataclass(frozen=True)

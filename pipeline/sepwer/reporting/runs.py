@@ -8,6 +8,7 @@ import pandas as pd
 
 from sepwer.errors import require
 from sepwer.results.columns import ROW_KEY
+from sepwer.results.normalizers import under_one_normalizer
 from sepwer.results.run import Run as Run
 from sepwer.results.run import read_run
 
@@ -30,7 +31,7 @@ def read_runs(*folders: str | Path) -> Run:
         names = [str(path) for path in paths.values()]
     runs = {name: read_run(path) for name, path in zip(names, paths.values(), strict=True)}
     rows = pd.concat([run.rows.assign(run=name) for name, run in runs.items()], ignore_index=True)
-    descriptions = {name: run.description for name, run in runs.items()}
+    descriptions = under_one_normalizer(runs)
     return _merge(rows, descriptions) if len(runs) > 1 else Run(rows, descriptions[names[0]])
 
 
