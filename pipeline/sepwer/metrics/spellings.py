@@ -1,4 +1,5 @@
 """Where a language has two ways to write the same word, one of them. Case is already folded."""
+# ruff: noqa: RUF001
 
 import re
 
@@ -12,9 +13,7 @@ _PERSIAN = {
 }
 _STRESS = "\u0301"
 # "One thousand" is "thousand", but not in "twenty-one thousand".
-_LONE_ONE = (
-    "(?<!дцять )(?<!дцать )(?<!сорок )(?<!десят )(?<!ст[аиоі] )(?<!сот )\\bодна (?=т[иы]сяча)"  # noqa: RUF001
-)
+_LONE_ONE = r"(?<!дц[ая]ть )(?<!сорок )(?<!десят )(?<!ст[аиоі] )(?<!сот )\bодна (?=т[иы]сяча)"
 _CHINESE_NUMERALS = {"\u3007": "零", "两": "二"}  # the digits 0 and 2 are read either way
 _REPLACEMENTS: dict[str, dict[str, str]] = {
     "ar": {

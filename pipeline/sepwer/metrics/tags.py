@@ -10,8 +10,10 @@ _EVENT = re.compile(
     r"|hum|humm|sing|whistl|scoff|pant|swallow|gulp|hiccup|burp|smack|paus|hesitat|speak"
     # Other sounds
     r"|applaud|clap|clapp|cheer|chatter|ring|beep|buzz|click|knock|bang|slam|slamm|thud|creak"
-    r"|rustl|bark|chirp|honk|rumbl|nois|sound|footstep|siren|bell)(e|e?s|ed|ing)?"
-    r"|laughter|cries|crying|throat|lipsmack|hesitation|applause|music|silence|static|door"
+    r"|rustl|bark|chirp|honk|rumbl|nois|sound|footstep|siren|bell|bleep|vibrat|crash|splash"
+    r"|roar|howl|growl|squeak|ticking|typing|tapping|dinging|revving|whirring)(e|e?s|ed|ing)?"
+    r"|laughter|cries|crying|throat|lipsmack|hesitation|applause|music|silence|static"
+    r"|door|phone|wind|thunder|gunshots?|clears|smiles|nods"
     # What the transcriber could not hear
     r"|inaudible|unintelligible|indistinct|indiscernible|unclear|crosstalk|overlap|overlapping"
     r"|foreign|blank_audio|unk|sil|x{2,}"
