@@ -2,16 +2,13 @@
 
 import io
 import math
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 
+from sepwer.decoding import AudioFile, open_audio
 from sepwer.errors import SepwerError, require
 from sepwer.files import write_files
 from sepwer.types import MAX_MICS, MAX_MIXTURE_SECONDS, MAX_UTTERANCE_SECONDS, Array, Utterance
@@ -19,8 +16,6 @@ from sepwer.types import MAX_MICS, MAX_MIXTURE_SECONDS, MAX_UTTERANCE_SECONDS, A
 MAX_SECONDS = 4 * 3600
 MAX_SAMPLES = 1_000_000_000
 _OVERSHOOT = 0.5  # seconds by which a segment may pass the end of its file, as in Kaldi
-_UNKNOWN_SIZE = 0x7FFF0000  # programs that write to a pipe put a size above this in the header
-_TRUNCATED = "is truncated: it ends before its header says it should"
 
 
 @dataclass(frozen=True)
@@ -30,52 +25,23 @@ class AudioInfo:
     seconds: float
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[soundfile.SoundFile]:
-    require(path.is_file(), f"{path}: no such audio file")
-    require(path.stat().st_size, f"{path}: is empty")
-    require(path.suffix.lower() != ".raw", f"{path}: raw audio does not say its sample rate")
-    try:
-        with soundfile.SoundFile(path) as file:
-            require(not _is_truncated(path, file), f"{path}: {_TRUNCATED}")
-            require(file.frames > 0, f"{path}: holds no samples")
-            yield file
-    except soundfile.LibsndfileError as error:
-        raise SepwerError(f"{path}: not readable as audio ({error.error_string})") from None
-
-
-def _is_truncated(path: Path, file: soundfile.SoundFile) -> bool:
-    """libsndfile reads what is left of such a file, and says so in its log at most."""
-    if file.format == "NIST":
-        with path.open("rb") as header:
-            count = re.search(rb"sample_count -i (\d+)", header.read(1024))
-        return bool(count and int(count[1]) > file.frames)
-    if sizes := re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", file.extra_info):
-        return int(sizes[2]) + 1 < int(sizes[1]) < _UNKNOWN_SIZE
-    return bool(re.search("Junk after the last page|not match value from 'ds64'", file.extra_info))
-
-
-def _decode(path: Path, file: soundfile.SoundFile, start: int, stop: int) -> Array:
+def _decode(path: Path, file: AudioFile, start: int, stop: int) -> Array:
     """`(samples, channels)`."""
-    if start != file.tell():
-        file.seek(start)
-    audio: Array = file.read(stop - start, dtype="float32", always_2d=True)
-    # An MP3 file's length is an estimate.
-    require(len(audio) >= stop - start - file.samplerate // 10, f"{path}: {_TRUNCATED}")
+    audio = file.read(start, stop)
     require(np.isfinite(audio).all(), f"{path}: holds NaN or infinite samples")
     return audio
 
 
-def inspect_audio(path: Path) -> AudioInfo:
-    """What the file's header says."""
-    with _opened(path) as file:
-        return AudioInfo(file.channels, file.samplerate, file.frames / file.samplerate)
+def inspect_audio(path: Path, *, longest: float = math.inf) -> AudioInfo:
+    """The file's shape, without decoding it. Of more than `longest` seconds, not all may count."""
+    with open_audio(path, longest=longest) as file:
+        return AudioInfo(file.channels, file.sample_rate, file.frames / file.sample_rate)
 
 
 def check_audio(path: Path, *, seconds: float = MAX_UTTERANCE_SECONDS) -> None:
     """Decode the last `seconds`, or all of a file that can hold NaN, to find damage."""
-    with _opened(path) as file:
-        frames = file.frames if file.subtype in ("FLOAT", "DOUBLE") else seconds * file.samplerate
+    with open_audio(path) as file:
+        frames = file.frames if file.can_hold_nan else seconds * file.sample_rate
         block = 2**22 // file.channels
         for start in range(max(0, file.frames - round(frames)), file.frames, block):
             _decode(path, file, start, min(start + block, file.frames))
@@ -88,8 +54,8 @@ def read_audio(
 
     `span` reads only from its first to its second time, in seconds.
     """
-    with _opened(path) as file:
-        own, rate = file.samplerate, sample_rate or file.samplerate
+    with open_audio(path, longest=math.inf if span else MAX_SECONDS) as file:
+        own, rate = file.sample_rate, sample_rate or file.sample_rate
         start, stop = (round(min(time * own, file.frames)) for time in span or (0, math.inf))
         seconds = (stop - start) / own
         require(
@@ -105,14 +71,20 @@ def duration(utterance: Utterance) -> float:
     if utterance.path is None:
         return 0.0
     path, info = utterance.path, inspect_audio(utterance.path)
-    start, end = utterance.span or (0, math.inf)
-    require(
-        start < info.seconds and (end == math.inf or end <= info.seconds + _OVERSHOOT),
-        f"{path}: lasts {info.seconds:.2f} s, but {utterance.id} is at {start:g}-{end:g} s",
-    )
+    seconds = span_seconds(path, info, utterance.span, of=utterance.id)
     require(
         (utterance.channel or 0) < info.channels,
         f"{path}: has {info.channels} channels, too few for {utterance.id}",
+    )
+    return seconds
+
+
+def span_seconds(path: Path, info: AudioInfo, span: tuple[float, float] | None, *, of: str) -> float:
+    """How much of the file lies in a span, which must fit in it."""
+    start, end = span or (0, math.inf)
+    require(
+        start < info.seconds and (end == math.inf or end <= info.seconds + _OVERSHOOT),
+        f"{path}: lasts {info.seconds:.2f} s, but {of} is at {start:g}-{end:g} s",
     )
     return min(end, info.seconds) - start
 
@@ -126,15 +98,16 @@ def read_utterance(utterance: Utterance, *, sample_rate: int) -> Array:
     return mono
 
 
-def check_mixture(path: Path) -> AudioInfo:
-    """The header of a recording that is within the limits of a mixture."""
-    info = inspect_audio(path)
+def check_mixture(path: Path, span: tuple[float, float] | None = None) -> AudioInfo:
+    """The shape of a recording whose `span`, or whole, is within the limits of a mixture."""
+    info = inspect_audio(path, longest=math.inf if span else MAX_MIXTURE_SECONDS)
+    start, end = span or (0, math.inf)
     require(
         info.channels <= MAX_MICS, f"{path}: has {info.channels} channels; the limit is {MAX_MICS}"
     )
     require(
-        info.seconds <= MAX_MIXTURE_SECONDS,
-        f"{path}: lasts {info.seconds:.0f} s; the limit for a mixture is {MAX_MIXTURE_SECONDS} s",
+        min(end, info.seconds) - start <= MAX_MIXTURE_SECONDS,
+        f"{path}: lasts too long; the limit for a mixture is {MAX_MIXTURE_SECONDS} s",
     )
     return info
 

@@ -10,7 +10,11 @@ from sepwer.corpora.languages import language_code
 from sepwer.errors import SepwerError, require
 from sepwer.types import Utterance
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".aiff", ".aif", ".ogg", ".oga", ".opus", ".mp3")
+AUDIO_SUFFIXES = (
+    *(".wav", ".w64", ".rf64", ".flac", ".sph", ".aiff", ".aif", ".aifc", ".caf"),
+    *(".ogg", ".oga", ".opus", ".mp3", ".aac", ".amr"),
+    *(".m4a", ".m4b", ".mp4", ".mov", ".3gp", ".webm", ".weba", ".mka", ".mkv"),
+)
 _SEXES = {"f": "F", "female": "F", "woman": "F", "w": "F", "m": "M", "male": "M", "man": "M"}
 
 
