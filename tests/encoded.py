@@ -17,7 +17,9 @@ def chirps(seconds, rate, channels=1):
     return (0.3 * np.stack(tones[:channels])).astype(np.float32)
 
 
-def encode(path, audio, rate, kind, codec, *, piped=False, video=0, pause=0, bit_rate=None, **options):
+def encode(
+    path, audio, rate, kind, codec, *, piped=False, video=0, pause=0, bit_rate=None, **options
+):
     """Write a file and give its bytes. `video` and `pause` are seconds of pictures and of a gap."""
     layout = {1: "mono", 2: "stereo", 8: "7.1(wide)"}[len(audio)]
     pipe = Pipe()

@@ -38,6 +38,9 @@ def folder(tmp_path_factory):
     for name, (rate, channels, kind, codec, options, _) in KINDS.items():
         sound = chirps(SECONDS, rate, channels)
         encode(folder / name, sound, rate, kind, codec, **options)
+    with (folder / "piped.flac").open("r+b") as file:  # FFmpeg finishes a short file's header
+        file.seek(22)
+        file.write(bytes(4))
     return folder
 
 
@@ -54,7 +57,8 @@ def test_a_file_gives_the_sound_that_went_into_it(folder, name, capfd):
     assert (found, len(audio), audio.dtype) == (rate, channels, np.float32)
     assert 0 <= audio.shape[1] - late - sound.shape[1] < 1152  # a codec may fill its last frame
     assert inspect_audio(folder / name).seconds == audio.shape[1] / rate
-    shifted = (np.roll(audio, shift - late, 1)[:, : sound.shape[1]] for shift in (-2, 0, 2))
+    step = 6 if name == "narrow.webm" else 1  # Opus's speech mode has a small delay of its own
+    shifted = (np.roll(audio, shift - late, 1)[:, : sound.shape[1]] for shift in (-step, 0, step))
     before, in_place, after = (decibels(sound, heard - sound) for heard in shifted)
     assert in_place > max(before, after, 10)
     assert capfd.readouterr().err == ""
@@ -132,7 +136,9 @@ def test_what_follows_a_wav_file_is_not_taken_for_sound(tmp_path):
 
 def test_a_wav_file_cut_from_three_gigabytes_is_no_pipe(tmp_path):
     content = plain(chirps(1, 16_000))
-    (path := tmp_path / "a.wav").write_bytes(content[:40] + struct.pack("<I", 3 * 10**9) + content[44:])
+    (path := tmp_path / "a.wav").write_bytes(
+        content[:40] + struct.pack("<I", 3 * 10**9) + content[44:]
+    )
     with pytest.raises(SepwerError, match="is truncated"):
         inspect_audio(path)
 
@@ -141,7 +147,10 @@ def test_a_wav_file_cut_from_three_gigabytes_is_no_pipe(tmp_path):
 def test_joined_files_are_read_to_the_end_of_the_last(tmp_path, kind):
     first, second = chirps(3, 16_000), chirps(2, 16_000, 3)[2:]
     if kind == "MP3":  # each starts with a tag
-        parts = [encode(tmp_path / "part", sound, 16_000, "mp3", "libmp3lame") for sound in (first, second)]
+        parts = [
+            encode(tmp_path / "part", sound, 16_000, "mp3", "libmp3lame")
+            for sound in (first, second)
+        ]
     else:
         parts = [plain(sound, "OGG", kind) for sound in (first, second)]
     (path := tmp_path / "joined").write_bytes(b"".join(parts))
@@ -156,7 +165,10 @@ def test_joined_files_are_read_to_the_end_of_the_last(tmp_path, kind):
 
 
 def test_joined_files_of_two_sample_rates_are_refused(tmp_path):
-    parts = [encode(tmp_path / "part", chirps(2, rate), rate, "mp3", "libmp3lame") for rate in (44_100, 32_000)]
+    parts = [
+        encode(tmp_path / "part", chirps(2, rate), rate, "mp3", "libmp3lame")
+        for rate in (44_100, 32_000)
+    ]
     (tmp_path / "a.mp3").write_bytes(b"".join(parts))
     with pytest.raises(SepwerError, match="changes its sample rate"):
         inspect_audio(tmp_path / "a.mp3")

@@ -79,7 +79,9 @@ def duration(utterance: Utterance) -> float:
     return seconds
 
 
-def span_seconds(path: Path, info: AudioInfo, span: tuple[float, float] | None, *, of: str) -> float:
+def span_seconds(
+    path: Path, info: AudioInfo, span: tuple[float, float] | None, *, of: str
+) -> float:
     """How much of the file lies in a span, which must fit in it."""
     start, end = span or (0, math.inf)
     require(

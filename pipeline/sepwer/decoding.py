@@ -1,7 +1,7 @@
 """Opening an audio file: with libsndfile where its header can be trusted, else as a stream."""
 
-import mmap
 import math
+import mmap
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ from sepwer.types import Array
 _CHUNK = re.compile(
     r"(?:RIFF|riff|Riff size|FORM|SSND|Data Size|data) *: (\d+)\b(?: \(should be (\d+)\))?"
 )
+_Chunks = list[tuple[str, str]]
 _PLACEHOLDERS = (0x7F000000, 2**31, 2**32)  # programs that write to a pipe claim about these sizes
 _LONGEST_OGG_PAGE = 2**20  # samples
 _SHORT = "it ends before its header says it should"
@@ -43,8 +44,10 @@ def open_audio(path: Path, *, longest: float = math.inf) -> Iterator[AudioFile]:
     is_unfinished = False
     if (file := _with_libsndfile(path)) is not None:
         with file:
-            require(not _is_truncated(path, file), f"{path}: is truncated: {_SHORT}")
-            is_unfinished = file.format in ("WAV", "WAVEX") and _is_unfinished(path, file, size)
+            chunks = [] if file.format == "FLAC" else _CHUNK.findall(file.extra_info)
+            require(not _is_truncated(path, file, chunks), f"{path}: is truncated: {_SHORT}")
+            is_wav = file.format in ("WAV", "WAVEX")
+            is_unfinished = is_wav and (not file.frames or _goes_on(path, size, chunks))
             if not is_unfinished and _knows_length(path, file):
                 require(file.frames, f"{path}: holds no samples")
                 yield _Plain(path, file)
@@ -97,17 +100,16 @@ def _knows_length(path: Path, file: soundfile.SoundFile) -> bool:
     return bool(file.format != "MP3" and file.seekable() and file.frames < 2**62)
 
 
-def _is_unfinished(path: Path, file: soundfile.SoundFile, size: int) -> bool:
-    """Whether samples go on past the end that the header gives, as when a recorder was stopped."""
-    claimed = _CHUNK.search(file.extra_info)
-    end = int(claimed[1]) + 8 if claimed else size
-    if not file.frames or size - end < 4096:
-        return not file.frames
+def _goes_on(path: Path, size: int, chunks: _Chunks) -> bool:
+    """Whether samples follow the end that a WAV header gives, as when a recorder was stopped."""
+    end = 8 + max((int(claimed) for claimed, _ in chunks), default=size)
+    if size - end < 4096:
+        return False
     with _mapped(path) as content:
         return not re.match(rb"\0?(ID3|id3|APETAGEX|LIST)", content[end : end + 9])
 
 
-def _is_truncated(path: Path, file: soundfile.SoundFile) -> bool:
+def _is_truncated(path: Path, file: soundfile.SoundFile, chunks: _Chunks) -> bool:
     """Both libraries read what is left of such a file, and only libsndfile's log tells of some."""
     if file.format == "NIST":
         with _mapped(path) as content:
@@ -117,7 +119,6 @@ def _is_truncated(path: Path, file: soundfile.SoundFile) -> bool:
         with _mapped(path) as content:
             page = content[content.rfind(b"OggS") :]
         return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
-    chunks = _CHUNK.findall(file.extra_info)
     # The samples' chunk comes last, unless long tags fill the log. Wave64 notes only the outer one.
     claimed, real = chunks[0 if file.format == "W64" else -1] if chunks else (0, "")
     is_short = bool(real) and int(real) + 1 < int(claimed)

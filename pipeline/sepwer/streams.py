@@ -1,7 +1,7 @@
 """Compressed and streamed audio, through PyAV.
 
 Such a file's header gives no length, or a wrong one, and its timestamps may be rounded. So its
-packets are counted once, which is far quicker than decoding them, and a span is found by that count.
+packets are counted once, far quicker than they are decoded, and a span is found by that count.
 """
 
 import bisect
@@ -147,7 +147,10 @@ def _is_truncated(track: Any, last: Any, seconds: float, log: list[tuple[int, st
     promised = 0 if "Estimating duration" in messages else (track.duration or 0) * track.time_base
     is_cut_frame = kind == "mp3" and _is_cut_mp3_frame(bytes(last))
     return bool(
-        seconds < promised - _SLACK or last.is_corrupt or is_cut_frame or _CUT_SHORT.search(messages)
+        seconds < promised - _SLACK
+        or last.is_corrupt
+        or is_cut_frame
+        or _CUT_SHORT.search(messages)
     )
 
 

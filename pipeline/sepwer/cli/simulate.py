@@ -25,10 +25,10 @@ def simulate(
     from sepwer.audio import check_audio
     from sepwer.cli.scenes import draw
     from sepwer.mixtures import write_mixtures
-    from sepwer.points import point_label, sweep_points
     from sepwer.runner.table import with_progress
     from sepwer.runner.workers import in_order, in_workers
 
+    require(out.is_dir() or not out.exists(), f"{out}: is not a folder")
     require(
         not out.exists() or not any(out.iterdir()), f"{out}: is not empty; choose another --out"
     )
@@ -40,6 +40,5 @@ def simulate(
         finished = in_workers(lambda scene, guard: write(scene), items, jobs=jobs)
         return with_progress(in_order(finished), total=len(items), unit="scenes")
 
-    groups = map(point_label, sweep_points(drawn))
-    manifest = write_mixtures(drawn, out, groups=groups, apply=on_cores)
+    manifest = write_mixtures(drawn, out, apply=on_cores)
     typer.echo(f"Speech: {used['speech']}.\nWrote {manifest}")

@@ -1,5 +1,6 @@
 """An array's recording: one multichannel file, or a mono file for each microphone."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +10,11 @@ import numpy as np
 from sepwer.audio import MAX_SAMPLES, AudioInfo, check_mixture, fit_length, read_audio
 from sepwer.corpora.listing import AUDIO_SUFFIXES, is_file
 from sepwer.errors import require
+from sepwer.mixtures.spans import Span
 from sepwer.types import MAX_MICS, Array
 
 _SLACK = 0.1  # seconds: a recorder may close its files a buffer apart
+_CHANNEL_LABEL = re.compile(r"(^|[-_. ]+)(ch|chan|channel|mic)?[-_. ]?0*$", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -39,13 +42,21 @@ def _by_number(path: Path) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
 
 
-def check_channels(files: Sequence[Path], span: tuple[float, float] | None = None) -> AudioInfo:
+def recording_name(files: Sequence[Path]) -> str:
+    """The file's stem, or what the microphones' files have in common: `talk` for `talk.CH1.wav`."""
+    if len(files) == 1:
+        return files[0].stem
+    shared = os.path.commonprefix([file.stem for file in files])  # noqa: RUF071
+    return _CHANNEL_LABEL.sub("", shared) or files[0].parent.name
+
+
+def check_channels(files: Sequence[Path], span: Span | None = None) -> AudioInfo:
     """The header that the files have together, if their `span` is within a mixture's limits."""
     require(
         len(files) <= MAX_MICS,
         f"{files[0]}: is one of {len(files)} files for microphones; the limit is {MAX_MICS}",
     )
-    headers = [check_mixture(file) for file in files]
+    headers = [check_mixture(file, span) for file in files]
     first, channels = headers[0], sum(header.channels for header in headers)
     for file, header in zip(files, headers, strict=True):
         require(
@@ -76,7 +87,7 @@ def read_channels(
     files: Sequence[Path],
     *,
     sample_rate: int | None = None,
-    span: tuple[float, float] | None = None,
+    span: Span | None = None,
 ) -> tuple[Array, int]:
     """As `read_audio`, with the files' channels one after another."""
     parts = [read_audio(file, sample_rate=sample_rate, span=span) for file in files]

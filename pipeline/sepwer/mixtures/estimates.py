@@ -11,7 +11,9 @@ import numpy as np
 from sepwer.audio import check_audio, fit_length, inspect_audio, read_audio
 from sepwer.corpora.listing import AUDIO_SUFFIXES
 from sepwer.errors import require
-from sepwer.mixtures.manifest import RecordedScene
+from sepwer.mixtures.channels import recording_name
+from sepwer.mixtures.scene import RecordedScene
+from sepwer.mixtures.spans import Span
 from sepwer.types import MAX_MICS, Array, Scene
 
 _SLACK = 1.0  # seconds by which a file's length may differ from its mixture's
@@ -28,16 +30,18 @@ class Estimates:
 
     For a scene NAME it holds NAME.wav with a channel for each talker, or a mono file for each:
     NAME_1.wav, NAME/talker1.wav or s1/NAME.wav. Their order and sample rate do not matter.
+    For a scene that is a span of a recording, they may cover that span or the whole recording.
     """
 
     folder: str | Path
     files: Mapping[str, Sequence[Path]] = field(default_factory=dict, repr=False)
+    spans: Mapping[tuple[str, Path], Span | None] = field(default_factory=dict, repr=False)
 
     def found_for(self, scenes: Sequence[Scene]) -> "Estimates":
         """These estimates with each scene's files, all checked. Missing ones are named."""
         folder = Path(self.folder).expanduser().absolute()
         require(folder.is_dir(), f"{self.folder}: no such folder of estimates")
-        files = _assign(folder, _names(scenes))
+        files = _files_of(scenes, folder)
         lacking = [_lack(scene, files[scene.name]) for scene in scenes]
         missing = list(filter(None, lacking))
         require(
@@ -46,30 +50,53 @@ class Estimates:
             + ", ".join(missing[:10])
             + ", ..." * (len(missing) > 10),
         )
-        for scene in scenes:
-            for path in files[scene.name]:
-                check_audio(path)
-                if isinstance(scene, RecordedScene):
-                    _check_length(path, inspect_audio(scene.path).seconds)
-        return replace(self, files=dict(files))
+        for path in dict.fromkeys(path for paths in files.values() for path in paths):
+            check_audio(path)
+        spans = {
+            (scene.name, path): _span_in(path, scene)
+            for scene in scenes
+            if isinstance(scene, RecordedScene)
+            for path in files[scene.name]
+        }
+        return replace(self, files=files, spans=spans)
 
     def read(self, scene: str, *, samples: int, sample_rate: int) -> Array:
         """`(outputs, samples)`."""
         outputs = []
         for path in self.files[scene]:
-            _check_length(path, samples / sample_rate)
-            outputs.append(fit_length(read_audio(path, sample_rate=sample_rate)[0], samples))
+            if (span := self.spans.get((scene, path))) is None:
+                _check_length(path, samples / sample_rate)
+            audio, _ = read_audio(path, sample_rate=sample_rate, span=span)
+            outputs.append(fit_length(audio, samples))
         return np.concatenate(outputs)
 
 
-def _names(scenes: Sequence[Scene]) -> dict[str, str]:
-    """What a file may call a scene -> its name. A mixture's file name will do if it is unique."""
-    by_stem = defaultdict(list)
+def _span_in(path: Path, scene: RecordedScene) -> Span | None:
+    """None where the file holds the scene alone."""
+    own, whole = inspect_audio(path).seconds, inspect_audio(scene.path).seconds
+    start, end = scene.span or (0, whole)
+    seconds = min(end, whole) - start
+    is_whole = abs(own - whole) < abs(own - seconds)
+    _check_length(path, whole if is_whole else seconds)
+    return scene.span if is_whole else None
+
+
+def _files_of(scenes: Sequence[Scene], folder: Path) -> dict[str, list[Path]]:
+    """Files call a scene by its name, or by its recording's if no other recording has that."""
+    names = {scene.name: scene.name for scene in scenes}
+    recordings = defaultdict[str, list[RecordedScene]](list)
     for scene in scenes:
         if isinstance(scene, RecordedScene):
-            by_stem[scene.path.stem].append(scene.name)
-    unique = {stem: names[0] for stem, names in by_stem.items() if len(names) == 1}
-    return unique | {scene.name: scene.name for scene in scenes}
+            recordings[recording_name(scene.channels)].append(scene)
+    shared: dict[str, str] = {}  # a scene -> the recording of which it is one span among several
+    for recording, parts in recordings.items():
+        if len(parts) == 1:
+            names.setdefault(recording, parts[0].name)
+        elif recording not in names and all(p.span and p.path == parts[0].path for p in parts):
+            names[recording] = recording
+            shared |= {part.name: recording for part in parts}
+    files = _assign(folder, names)
+    return {s.name: files[s.name] or files[shared.get(s.name, s.name)] for s in scenes}
 
 
 def _assign(folder: Path, names: Mapping[str, str]) -> dict[str, list[Path]]:

@@ -1,13 +1,17 @@
 """Writing scenes as WAV files with a manifest, for outside systems to separate."""
 
 import csv
+import io
+import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from sepwer.audio import write_audio
+from sepwer.audio import wav_bytes
+from sepwer.files import drafted
 from sepwer.formulas import guarded
-from sepwer.mixtures.manifest import NO_TRANSCRIPT, NUMERIC_FACTS
+from sepwer.mixtures.manifest import FACTORS, NO_TRANSCRIPT, NUMERIC_FACTS
+from sepwer.points import point_label, sweep_points
 from sepwer.types import Array, Fact, Scene
 
 
@@ -15,25 +19,32 @@ def write_mixtures(
     scenes: Sequence[Scene],
     folder: Path,
     *,
-    groups: Iterable[str] | None = None,
     apply: Callable[..., Iterable[dict[str, Fact]]] = map,
 ) -> Path:
     """Render scenes to WAV files, and write the manifest that `read_mixtures` reads.
 
-    `apply` is `map`, or one like it that uses other processes.
+    `apply` is `map`, or one like it that uses other processes. Nothing appears unless all does.
     """
-    written = apply(partial(_write_scene, folder=folder), scenes)
-    rows = [
-        row | {"group": group}
-        for row, group in zip(written, groups or [""] * len(scenes), strict=True)
-    ]
-    manifest = folder / "manifest.csv"
-    with manifest.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list({column: None for row in rows for column in row}))
-        writer.writeheader()
-        for row in rows:
-            writer.writerow({k: guarded(v) if isinstance(v, str) else v for k, v in row.items()})
-    return manifest
+    with drafted(folder) as draft:
+        rows = list(apply(partial(_write_scene, folder=draft), scenes))
+        for row, point in zip(rows, sweep_points(scenes), strict=True):
+            row |= _point_columns(point)
+        (draft / "manifest.csv").write_text(_as_csv(rows), encoding="utf-8", newline="")
+    return folder / "manifest.csv"
+
+
+def _point_columns(point: dict[str, Fact]) -> dict[str, Fact]:
+    factors = json.dumps(point, ensure_ascii=False) if point else ""
+    return {"group": point_label(point), FACTORS: factors}
+
+
+def _as_csv(rows: Sequence[dict[str, Fact]]) -> str:
+    columns = list({column: None for row in rows for column in row})
+    writer = csv.DictWriter(text := io.StringIO(), columns)
+    writer.writeheader()
+    for row in rows:
+        writer.writerow({k: guarded(v) if isinstance(v, str) else v for k, v in row.items()})
+    return text.getvalue()
 
 
 def _write_scene(scene: Scene, folder: Path) -> dict[str, Fact]:
@@ -42,9 +53,9 @@ def _write_scene(scene: Scene, folder: Path) -> dict[str, Fact]:
     row: dict[str, Fact] = {"id": scene.name, "draw": scene.draw}
 
     def write(column: str, audio: Array) -> None:
-        (folder / column).mkdir(parents=True, exist_ok=True)
+        (folder / column).mkdir(exist_ok=True)
         row[column] = file = f"{column}/{scene.name}.wav"
-        write_audio(folder / file, audio, sample_rate=mixture.sample_rate)
+        (folder / file).write_bytes(wav_bytes(audio, sample_rate=mixture.sample_rate))
 
     write("mixture", mixture.observed)
     signals = {

@@ -1,15 +1,11 @@
 """Existing mixtures, listed in a manifest with their transcripts and optional references."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from sepwer.audio import MAX_SAMPLES, check_mixture, fit_length, read_audio, read_mono
+from sepwer.audio import check_mixture, span_seconds
 from sepwer.corpora.languages import is_foreign, language_code
 from sepwer.corpora.listing import Locator, sex_code
 from sepwer.corpora.text import number, read_table
@@ -17,75 +13,20 @@ from sepwer.digest import seed_from
 from sepwer.errors import SepwerError, require
 from sepwer.formulas import unguarded
 from sepwer.mixtures import librimix
-from sepwer.types import MAX_TALKERS, SAMPLE_RATE, Array, Fact, Mixture, Utterance
+from sepwer.mixtures.channels import channel_files, check_channels, recording_name
+from sepwer.mixtures.scene import Files, RecordedScene
+from sepwer.mixtures.spans import read_span, span_in
+from sepwer.types import MAX_TALKERS, SAMPLE_RATE, Fact, Utterance
 
 _TALKER_COLUMN = re.compile(
     r"(text|speaker|sex|utterance|reference|clean|image|reverberant|early)_?(\d+)"
 )
 _TRANSCRIPT_COLUMN = re.compile(r"text_?1")
+_MIXTURE_COLUMN = re.compile(r"mixture(?:_?(\d+))?")
 NUMERIC_FACTS = ("rt60", "rt60_measured", "snr", "angle", "overlap")
 _SLACK = 1.0  # seconds by which a reference may outlast its mixture
+FACTORS = "swept_factors"
 NO_TRANSCRIPT = "<none>"
-Files = tuple[Path, ...] | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class RecordedScene:
-    """A mixture in a file. An utterance's `path` is its clean audio, if there is any."""
-
-    name: str
-    draw: str
-    seed: int
-    path: Path
-    mics: int
-    utterances: tuple[Utterance, ...]
-    references: Files = None
-    images: Files = None
-    reverberant: Files = None
-    early: Files = None
-    label: str = ""
-    sample_rate: int = SAMPLE_RATE
-    known: tuple[tuple[str, float], ...] = ()
-
-    @property
-    def has_images(self) -> bool:
-        return self.images is not None
-
-    def files(self) -> list[Path]:
-        clean = [utterance.path for utterance in self.utterances if utterance.path]
-        groups = filter(None, (clean, self.references, self.images, self.reverberant, self.early))
-        return [self.path, *(path for group in groups for path in group)]
-
-    def point(self) -> dict[str, Fact]:
-        return {"group": self.label}
-
-    def facts(self) -> dict[str, Fact]:
-        return {"mixing": "recorded", **dict(self.known)}
-
-    def geometry(self) -> dict[str, Any] | None:
-        return None
-
-    def render(self) -> Mixture:
-        observed, rate = read_audio(self.path, sample_rate=self.sample_rate)
-
-        def stack(signals: Iterable[Array]) -> Array:
-            return np.stack([fit_length(signal, observed.shape[1]) for signal in signals])
-
-        def mono(paths: Iterable[Path]) -> list[Array]:
-            return [read_audio(path, sample_rate=rate)[0][0] for path in paths]
-
-        clean = [read_mono(u.path, sample_rate=rate) for u in self.utterances if u.path]
-        images = [read_audio(path, sample_rate=rate)[0] for path in self.images or ()]
-        return Mixture(
-            observed=observed,
-            sample_rate=rate,
-            n_sources=len(self.utterances),
-            images=stack(images) if images else None,
-            reverberant=stack(mono(self.reverberant)) if self.reverberant else None,
-            early=stack(mono(self.early)) if self.early else None,
-            dry=stack(mono(self.references)) if self.references else None,
-            clean=clean or None,
-        )
 
 
 def read_mixtures(
@@ -125,30 +66,29 @@ def read_mixtures(
 
 def _is_header(names: list[str]) -> bool:
     has_text = any(map(_TRANSCRIPT_COLUMN.fullmatch, names))
-    return ("mixture" in names and has_text) or librimix.is_librimix(names)
+    return (any(map(_MIXTURE_COLUMN.fullmatch, names)) and has_text) or librimix.is_librimix(names)
 
 
 def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScene:
-    require(row.get("mixture"), "names no mixture file")
-    path = locate(row["mixture"])
-    name, info = row.get("id") or path.stem, check_mixture(path)
-    require(
-        info.seconds * info.sample_rate * info.channels <= MAX_SAMPLES,
-        f"{path}: has more than {MAX_SAMPLES:,} samples, which is the limit",
-    )
+    channels, span = _read_channels(row, locate), read_span(row)
+    info = check_channels(channels, span)
+    name = row.get("id") or recording_name(channels) + (f"@{span[0]:.2f}s" if span else "")
+    span_seconds(channels[0], info, span, of=name)
     talkers = _read_talkers(row)
 
     def files(column: str) -> Files:
         paths = tuple(locate(talker[column]) for talker in talkers if column in talker)
         require(len(paths) in (0, len(talkers)), f"give {column}_N for every talker or for none")
-        headers = {file: check_mixture(file) for file in paths}
+        headers = {file: check_mixture(file, span) for file in paths}
         for file, header in headers.items():
+            if span:
+                span_in(file, span, whole=info.seconds, may_be_short=column == "clean")
             require(
                 header.seconds < info.seconds + _SLACK,
                 f"{file} lasts {header.seconds:.1f} s, but its mixture only {info.seconds:.1f} s",
             )
-        channels = {header.channels for header in headers.values()}
-        require(len(channels) <= 1, f"the {column}_N files differ in their number of channels")
+        widths = {header.channels for header in headers.values()}
+        require(len(widths) <= 1, f"the {column}_N files differ in their number of channels")
         return paths or None
 
     clean = files("clean") or files("reference")
@@ -158,6 +98,9 @@ def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScen
             speaker=talker.get("speaker", ""),
             text=None if talker["text"] == NO_TRANSCRIPT else " ".join(talker["text"].split()),
             path=clean[index] if clean else None,
+            span=span_in(clean[index], span, whole=info.seconds, may_be_short=True)
+            if clean and span
+            else None,
             language=language_code(row.get("language") or "en"),
             facts={"sex": sex_code(talker.get("sex", ""))},
         )
@@ -168,7 +111,9 @@ def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScen
         name=name,
         draw=draw,
         seed=seed_from(seed, draw),
-        path=path,
+        path=channels[0],
+        more_channels=tuple(channels[1:]),
+        span=span,
         mics=info.channels,
         sample_rate=8000 if info.sample_rate <= 8000 else SAMPLE_RATE,
         utterances=utterances,
@@ -177,8 +122,31 @@ def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScen
         reverberant=files("reverberant"),
         early=files("early"),
         label=row.get("group", ""),
+        factors=_read_factors(row.get(FACTORS, "")),
         known=tuple((key, number(key, row[key])) for key in NUMERIC_FACTS if row.get(key)),
     )
+
+
+def _read_channels(row: dict[str, str], locate: Locator) -> list[Path]:
+    """The files of the column `mixture`, or of `mixture_1`, `mixture_2` and so on."""
+    matches = (_MIXTURE_COLUMN.fullmatch(column) for column, cell in row.items() if cell)
+    columns = {int(match[1] or -1): match[0] for match in matches if match}
+    require(columns, "names no mixture file")
+    require(len(columns) == 1 or -1 not in columns, "give mixture or mixture_N, not both")
+    return channel_files([locate(row[columns[number]]) for number in sorted(columns)])
+
+
+def _read_factors(cell: str) -> dict[str, Fact]:
+    """JSON keeps a number apart from text that looks like one, also through a spreadsheet."""
+    try:
+        factors = json.loads(cell or "{}")
+    except (ValueError, RecursionError):
+        factors = None
+    require(
+        isinstance(factors, dict) and all(isinstance(value, Fact) for value in factors.values()),
+        f'{FACTORS} must be like {{"rt60": 0.2, "room": "office"}}, not {cell[:80]}',
+    )
+    return dict(factors)
 
 
 def _read_talkers(row: dict[str, str]) -> list[dict[str, str]]:
