@@ -8,9 +8,9 @@ from sepwer.mixtures import write_mixtures
 
 def test_exported_scenes_come_back_sample_for_sample(tmp_path):
     (scene,) = draw_scenes(load_corpus(), count=1)
-    (recorded,) = read_mixtures(write_mixtures([scene], tmp_path, groups=[""]))
+    (recorded,) = read_mixtures(write_mixtures([scene], tmp_path))
     before, after = scene.render(), recorded.render()
-    for part in ("observed", "images", "early", "dry"):
+    for part in ("observed", "images", "reverberant", "early", "dry"):
         np.testing.assert_array_equal(getattr(after, part), getattr(before, part))
     np.testing.assert_array_equal(after.clean[1], before.clean[1])
     assert (recorded.name, recorded.draw, recorded.seed) == (scene.name, scene.draw, scene.seed)
