@@ -7,34 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpus_files import TONE, folder_of, lines, make
 from sepwer import Instantaneous, SepwerError, draw_scenes, load_corpus
 from sepwer.audio import read_utterance
 from sepwer.corpora.loading import measure, survey
 from sepwer.errors import SepwerWarning
-
-TONE = 0.3 * np.sin(np.arange(16_000) / 5)
-
-
-def make(folder, files):
-    """Text is written as it is; None stands for two seconds of audio at 8 kHz."""
-    for name, content in files.items():
-        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if content is None:
-            soundfile.write(path, TONE, 8000, format="NIST" if path.suffix == ".WAV" else None)
-        elif isinstance(content, np.ndarray):
-            soundfile.write(path, content, 8000, "FLOAT")
-        else:
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder
-
-
-def lines(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
-
 
 SAID = '"Stop," she said.'
 RECORDING = {
@@ -101,6 +81,17 @@ LAYOUTS = {  # layout, speaker, sex, span, files
         "list.tsv": 'path\ttext\tspeaker\na.wav\t"""Stop,"" she said."\t007\n',
         "a.wav": None,
     }),
+    "mls": ("MLS", "007", "F", None, {
+        "mls_english/metainfo.txt": "SPEAKER | GENDER | PARTITION\n007   |   F   | test\n",
+        "mls_english/test/transcripts.txt": f"007_12_000000\t{SAID}\n",
+        "mls_english/test/segments.txt": "007_12_000000\tchapter.mp3\t10.5\t12.5\n",
+        "mls_english/test/audio/007/12/007_12_000000.flac": None,
+    }),
+    "audio folder": ("table", "", None, None, {
+        "README.md": "A dataset",
+        "data/metadata.csv": 'file_name,transcription\na.wav,"""Stop,"" she said."\n',
+        "data/a.wav": None,
+    }),
     "beside": ("audio with text files", "", None, None, {"a.wav": None, "A.TXT": SAID}),
 }  # fmt: skip
 
@@ -148,6 +139,29 @@ def test_stray_quotes_in_a_tsv_file_do_not_join_rows(tmp_path):
     assert [utterance.text for utterance in corpus.utterances] == ['"Well', 'I never"']
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        'path,text\na.wav,"Well\nb.wav,so\nc.wav,I never"\n',
+        'text;path\n"Well;a.wav\nso;b.wav\nI never";c.wav\n',
+        'path,text\na.wav,"Well\nb.wav,so\nc.wav,I never\n',
+    ],
+)
+def test_stray_quotes_in_a_csv_file_are_named_and_cost_no_other_row(tmp_path, table):
+    make(tmp_path, {"a.wav": None, "b.wav": None, "c.wav": None, "list.csv": table})
+    with pytest.raises(SepwerError, match=r"list\.csv, line 2: .*quote"):
+        load_corpus(tmp_path)
+    with pytest.warns(SepwerWarning, match="line 2"):
+        corpus = load_corpus(tmp_path, skip_bad=True)
+    assert [(u.id, u.text.strip('"')) for u in corpus.utterances] == [("b", "so"), ("c", "I never")]
+
+
+def test_a_transcript_may_have_several_lines(tmp_path):
+    table = 'path,text\na.wav,"Well, well,\nin 1963, I never"\n'
+    (utterance,) = load_corpus(make(tmp_path, {"a.wav": None, "list.csv": table})).utterances
+    assert utterance.text == "Well, well, in 1963, I never"
+
+
 def test_a_command_in_wav_scp_is_never_run(tmp_path):
     make(tmp_path, {"wav.scp": f"u touch {tmp_path}/ran |\n", "text": "u hello\n"})
     with pytest.raises(SepwerError, match=r"wav\.scp, line 1: .*never runs"):
@@ -184,11 +198,6 @@ def test_a_broken_json_line_hides_no_other(tmp_path):
     )[1]
     assert list(listing.utterances) == ["a"]
     assert len(listing.problems) == 1 and "m.jsonl, line 2: not a JSON" in listing.problems[0]
-
-
-def folder_of(tmp_path, texts):
-    audio = {f"{name}.wav": None for name in texts}
-    return make(tmp_path, audio | {f"{name}.txt": text for name, text in texts.items()})
 
 
 def test_folders_name_speakers_unless_the_text_shows_them_to_be_languages(tmp_path):

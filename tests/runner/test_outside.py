@@ -129,6 +129,19 @@ def test_librimix_takes_its_transcripts_from_librispeech(tmp_path, mode):
     assert rows[rows.method == "truth"].sdr.min() > 60
 
 
+def test_librimix_with_one_talker_in_noise(tmp_path):
+    first, second = SPEECH.utterances[0], SPEECH.utterances[-1]
+    for name in "mix_single", "s1":
+        audio = read_utterance(first, sample_rate=8000)
+        write_audio(tmp_path / f"{name}.wav", audio, sample_rate=8000)
+    (table := tmp_path / "mixture_test_mix_single.csv").write_text(
+        "mixture_ID,mixture_path,source_1_path,noise_path,length\n"
+        f"{first.id}_{second.id},mix_single.wav,s1.wav,noise.wav,{len(audio)}\n"
+    )
+    (scene,) = read_mixtures(table, corpus=EMBEDDED)
+    assert [utterance.text for utterance in scene.utterances] == [first.text]
+
+
 def test_a_recording_without_references_gets_word_errors_alone(exported, tmp_path):
     (table := tmp_path / "list.csv").write_text(
         f"mixture,text1,text2\n{exported[0].path},go on,stop"

@@ -6,6 +6,7 @@ from scipy.signal import fftconvolve
 
 from sepwer import Measured, Noise, SepwerError, bss_eval, draw_scenes, load_corpus
 from sepwer.digest import digest
+from sepwer.simulation.response_files import find_responses
 
 SPEECH = load_corpus()
 
@@ -53,6 +54,49 @@ def test_sofa_angles_rates_and_delays_are_honoured(tmp_path, responses):
     paths = scene(Measured(path, angle=30)).acoustics
     assert sorted(paths.positions) == [0, 1]
     assert paths.responses(sample_rate=16_000).argmax(axis=-1).tolist() == [[0, 20, 0]] * 2
+
+
+def write_geometry(path, responses, **variables):
+    """Each variable is a type and its points."""
+    with h5py.File(write_sofa(path, responses), "a") as sofa:
+        for name, (kind, points) in variables.items():
+            sofa.pop(name, None)
+            sofa[name] = np.array(points, float)
+            sofa[name].attrs["Type"] = np.bytes_(kind)
+    return path
+
+
+BEARINGS = np.array([350, 20, 60, 170])
+AHEAD = np.stack([np.cos(np.radians(BEARINGS)), np.sin(np.radians(BEARINGS)), np.zeros(4)], 1)
+ORIGIN, EAST = ("cartesian", [[0, 0, 0]]), ("cartesian", [[2, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        {"SourcePosition": EAST, "ListenerView": ("cartesian", AHEAD * [1, -1, 1])},
+        {"SourcePosition": EAST, "ListenerView": ("spherical", [[-b, 0, 1] for b in BEARINGS])},
+        {"SourcePosition": ORIGIN, "ListenerPosition": ("cartesian", -2 * AHEAD)},
+        {  # a listener who walks round the source, and turns
+            "SourcePosition": ORIGIN,
+            "ListenerPosition": ("spherical", [[b, 0, 2] for b in (0, 90, 180, 270)]),
+            "ListenerView": ("spherical", np.c_[[180, 270, 0, 90] - BEARINGS, [0] * 4, [1] * 4]),
+            "ListenerUp": ("spherical", [[0, 90, 1]]),
+        },
+    ],
+)
+def test_sofa_angles_are_those_that_the_listener_sees(tmp_path, responses, geometry):
+    path = write_geometry(tmp_path / "a.sofa", responses, **geometry)
+    np.testing.assert_allclose(find_responses(path).directions, AHEAD, atol=1e-9)
+    assert sorted(scene(Measured(path, angle=40)).acoustics.positions) == [1, 2]
+
+
+def test_a_scene_is_heard_at_one_place_of_the_listener(tmp_path, responses):
+    places = ("cartesian", [[0, 0, 0], [0, 1, 0]] * 2)
+    path = write_geometry(tmp_path / "a.sofa", responses, ListenerPosition=places)
+    scenes = draw_scenes(SPEECH, Measured(path, noise=Noise()), count=12)
+    heard = {frozenset(s.acoustics.positions + s.noise.paths.positions) for s in scenes}
+    assert heard == {frozenset({0, 2}), frozenset({1, 3})}
 
 
 def test_latency_in_the_measurement_does_not_spoil_bss_eval(tmp_path, responses):

@@ -20,7 +20,7 @@ def info(
 
     root, listing = survey(path)
     seconds, utterances = measure(listing), listing.utterances.values()
-    sexes = [*{u.speaker: u.facts["sex"] for u in utterances if u.speaker}.values()]
+    sexes = [*{u.speaker.casefold(): u.facts["sex"] for u in utterances if u.speaker}.values()]
     facts = {
         "name": root.name,
         "layout": listing.layout,

@@ -71,7 +71,8 @@ def draw(
 
 def _select(corpus: Corpus, asked: SceneOptions, talkers: int) -> Corpus:
     speakers = None if asked.speakers is None else _values("speakers", asked.speakers, str)
-    for unknown in sorted(set(speakers or ()) - set(corpus.speakers)):
+    known = {name.casefold() for name in corpus.speakers}
+    for unknown in (name for name in speakers or () if name.casefold() not in known):
         examples = ", ".join(corpus.speakers[:5]) or "none"
         raise SepwerError(f"{corpus.name} has no speaker {unknown}; it names {examples}")
     speech = corpus.select(speakers=speakers, sex=asked.sex)

@@ -27,7 +27,9 @@ class Corpus:
 
     @property
     def speakers(self) -> list[str]:
-        return sorted({utterance.speaker for utterance in self.utterances} - {""})
+        """Their names. Those that differ only in letter case are one speaker's."""
+        names = sorted({utterance.speaker for utterance in self.utterances} - {""}, reverse=True)
+        return sorted({name.casefold(): name for name in names}.values())
 
     def select(
         self,
@@ -38,10 +40,11 @@ class Corpus:
     ) -> "Corpus":
         """The utterances that meet every condition given. `sex` is F or M."""
         speakers = {speakers} if isinstance(speakers, str) else speakers
+        wanted = {name.casefold() for name in speakers or ()}
         require(sex is None or sex_code(sex), f"sex must be F or M, not {sex!r}")
         return self._where(
             lambda utterance: (
-                (speakers is None or utterance.speaker in speakers)
+                (speakers is None or utterance.speaker.casefold() in wanted)
                 and (sex is None or utterance.facts.get("sex") == sex_code(sex))
                 and (seconds is None or seconds[0] <= duration(utterance) <= seconds[1])
             )

@@ -1,7 +1,7 @@
 """Which language a corpus is in, where it does not say so in a column."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sepwer.languages import language_code as language_code
 from sepwer.languages import named_language
@@ -9,14 +9,16 @@ from sepwer.languages import named_language
 _ENGLISH = re.compile(r"\b(?:the|and|that|with|you|this|it|of|to|is|was)\b")
 
 
-def folder_language(name: str) -> str:
+def folder_language(name: str, texts: Sequence[str] = ()) -> str:
     """The language of a folder named like `de_de`, `cmn_hans_cn` or `german`, or nothing."""
     import langcodes
 
     is_locale = re.fullmatch(r"[a-z]{2,3}([-_][A-Za-z]{4})?[-_]([A-Za-z]{2}|419)", name)
     if is_locale and langcodes.tag_is_valid(name):
         return language_code(name)
-    return named_language(name)
+    # Over English text, a language's name is that of an accent.
+    language = named_language(name)
+    return language if language == "en" or _count_english(texts) <= len(texts) / 4 else ""
 
 
 def is_bare_code(name: str) -> bool:
@@ -30,5 +32,9 @@ def is_foreign(texts: Iterable[str]) -> bool:
     """Whether these are plainly not English: letters that it lacks, and few of its own words."""
     sample = [text.lower() for text in texts]
     accented = sum(bool(re.search(r"[^\W\x00-\x7f]", text)) for text in sample)
-    english = sum(len(set(_ENGLISH.findall(text))) > 1 for text in sample)
+    english = _count_english(sample)
     return accented >= min(len(sample), 1.5 + len(sample) / 4) and english < len(sample) / 8
+
+
+def _count_english(texts: Iterable[str]) -> int:
+    return sum(len(set(_ENGLISH.findall(text.lower()))) > 1 for text in texts)

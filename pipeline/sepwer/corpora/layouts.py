@@ -2,11 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from sepwer.corpora.listing import AUDIO_SUFFIXES, Listing
-from sepwer.corpora.readers import folders, kaldi, lhotse, librispeech, records, studio
+from sepwer.corpora.readers import (
+    fleurs,
+    folders,
+    kaldi,
+    lhotse,
+    librispeech,
+    mls,
+    parquet,
+    records,
+    studio,
+)
 from sepwer.corpora.text import read_json
 from sepwer.errors import SepwerError, require
 
@@ -24,12 +34,18 @@ def read_listing(path: Path) -> Listing:
     return listing
 
 
-def _read_file(path: Path, listing: Listing) -> None:
+def _read_file(path: Path, listing: Listing, prefix: str = "") -> None:
     require(path.suffix.lower() not in AUDIO_SUFFIXES, f"{path}: give its folder, or a manifest")
     if path.name in ("wav.scp", "text", "segments") and path.with_name("wav.scp").is_file():
         kaldi.read_kaldi(path.parent, listing)
     elif path.name.endswith(".trans.txt"):
         librispeech.read_librispeech(path.parent, [path], listing)
+    elif mls.is_mls(path):
+        mls.read_mls([path], listing)
+    elif fleurs.is_fleurs(path):
+        fleurs.read_fleurs([path], listing)
+    elif path.suffix.lower() == ".parquet":
+        parquet.read_parquet(path.parent, [path], listing)
     elif studio.is_ljspeech(path):
         studio.read_ljspeech(path, listing)
     elif re.fullmatch(_JSON, path.name.lower()):
@@ -42,9 +58,9 @@ def _read_file(path: Path, listing: Listing) -> None:
                 f"{path}: no record has both audio_filepath and text",
             )
             listing.layout = "JSON Lines"
-            records.read_records(path, objects, listing)
+            records.read_records(path, objects, listing, prefix)
     else:
-        records.read_delimited(path, listing)
+        records.read_delimited(path, listing, prefix)
 
 
 def _read_folder(root: Path, listing: Listing) -> None:
@@ -58,14 +74,13 @@ def _read_folder(root: Path, listing: Listing) -> None:
     for name in ("test.tsv", "validated.tsv"):
         if name in names and "clips" in subfolders:
             return _read_file(root / name, listing)
+    if transcripts := list(filter(mls.is_mls, _near(root, mls.TRANSCRIPTS))):
+        return mls.read_mls(transcripts, listing)
     contents = dict(_walk(root, _DEPTH))
 
-    def ending(end: str) -> list[Path]:
-        return [folder / n for folder, files in contents.items() for n in files if n.endswith(end)]
-
-    if transcripts := ending(".trans.txt"):
+    if transcripts := _named(contents, r".*\.trans\.txt"):
         return librispeech.read_librispeech(root, transcripts, listing)
-    if prompts := ending("txt.done.data"):
+    if prompts := _named(contents, r".*txt\.done\.data"):
         return studio.read_arctic(prompts, listing)
     tables = [root / name for name in names if re.fullmatch(f"{_JSON}|{_TABLE}", name.lower())]
     manifests = list(filter(_is_manifest, tables))
@@ -73,13 +88,38 @@ def _read_folder(root: Path, listing: Listing) -> None:
         len(manifests) < 2,
         f"{root}: holds several manifests; name one of {', '.join(m.name for m in manifests[:6])}",
     )
-    if not manifests:
-        folders.read_folders(contents, listing)
-        # With nothing else to go by, the user needs to hear why a table is no manifest.
-        manifests = [] if listing.utterances or listing.problems else tables
     if manifests:
-        _read_file(manifests[0], listing)
+        return _read_file(manifests[0], listing)
+    folders.read_folders(contents, listing)
+    if not listing.utterances and not listing.problems:
+        _read_dataset(root, contents, listing)
+    if tables and not listing.utterances and not listing.problems:
+        _read_file(tables[0], listing)  # the user needs to hear why it is no manifest
     return None
+
+
+def _read_dataset(root: Path, contents: Mapping[Path, Sequence[str]], listing: Listing) -> None:
+    """A dataset from Hugging Face, with a list for each split or shard, if this is one."""
+    unpaired, listing.unpaired = listing.unpaired, []  # its audio needs no text files
+    if splits := list(filter(fleurs.is_fleurs, _named(contents, r".*\.tsv"))):
+        fleurs.read_fleurs(splits, listing)
+    elif manifests := list(filter(_is_manifest, _named(contents, r"metadata\.(csv|jsonl)"))):
+        for manifest in manifests:
+            _read_file(manifest, listing, f"{manifest.parent.relative_to(root).as_posix()}/")
+    elif shards := _named(contents, r".*\.parquet"):
+        parquet.read_parquet(root, shards, listing)
+    else:
+        listing.unpaired = unpaired
+
+
+def _named(contents: Mapping[Path, Sequence[str]], pattern: str) -> list[Path]:
+    matches = re.compile(pattern).fullmatch
+    return [folder / name for folder, names in contents.items() for name in filter(matches, names)]
+
+
+def _near(root: Path, name: str) -> list[Path]:
+    """The files of this name up to two folders down, without listing the audio below."""
+    return sorted(path for depth in range(3) for path in root.glob("[!.]*/" * depth + name))
 
 
 def _is_manifest(path: Path) -> bool:

@@ -16,6 +16,7 @@ AUDIO_SUFFIXES = (
     *(".m4a", ".m4b", ".mp4", ".mov", ".3gp", ".webm", ".weba", ".mka", ".mkv"),
 )
 _SEXES = {"f": "F", "female": "F", "woman": "F", "w": "F", "m": "M", "male": "M", "man": "M"}
+_NOBODY = ("none", "null", "nan", "n/a", "unknown")  # what tables have for an unknown speaker
 
 
 @dataclass
@@ -59,7 +60,7 @@ class Listing:
             return
         self.utterances[name] = Utterance(
             id=name,
-            speaker=speaker,
+            speaker="" if speaker.lower() in _NOBODY else speaker,
             text=" ".join(text.split()),
             path=path,
             span=None if (start, end) == (0, math.inf) else span,
@@ -80,6 +81,12 @@ def is_file(path: Path) -> bool:
         return path.is_file()
     except OSError:  # a sentence in the wrong column is too long for a name
         return False
+
+
+def audio_named(folder: Path, stem: str) -> Path:
+    """A corpus's FLAC file, or the same in another format."""
+    others = (folder / f"{stem}{suffix}" for suffix in (".flac", *AUDIO_SUFFIXES))
+    return next(filter(is_file, others), folder / f"{stem}.flac")
 
 
 @dataclass

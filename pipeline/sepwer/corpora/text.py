@@ -16,6 +16,7 @@ Report = Callable[[str], None]
 MAX_CHARACTERS = 2_000_000_000
 _BEYOND_LIST_SYNTAX = re.compile(r"[^\s,\[\]]")
 _BLOCK = 2**16
+_NAME = re.compile(r".*\.\w{3,4}|[^\s\d]*\d\S*")  # of a file, or an id
 
 
 def refuse(problem: str) -> None:
@@ -98,26 +99,43 @@ def _read_rows(
     for name in filter(None, names):
         require(names.count(name) == 1, f"{path}: two columns are named {name}")
     is_quoted = separator in ",;" or _is_quoted(lines[start - 1 :], separator)
-    reader = csv.reader(
-        lines[start:],
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    while True:
-        place = f"{path}, line {start + reader.line_num + 1}"
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error as error:
-            report(f"{place}: {error}; quote the whole cell, and double the quotes inside it")
-            continue
+    for place, cells in _read_cells(path, lines, start, separator, is_quoted, report):
         if any(cells[len(names) :]):
             report(f"{place}: more cells than columns; put quotes around text with {separator!r}")
         elif any(cells) and list(map(column_name, cells)) != names:
             yield place, dict(zip(names, cells, strict=False))
+
+
+def _read_cells(
+    path: Path, lines: list[str], start: int, separator: str, is_quoted: bool, report: Report
+) -> Iterator[tuple[str, list[str]]]:
+    """After a line with a stray quote, reading goes on at the next, so no other row is lost."""
+    while start < len(lines):
+        first = start
+        reader = csv.reader(
+            map(lines.__getitem__, range(first, len(lines))),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+        try:
+            for cells in reader:
+                end = first + reader.line_num
+                if end > start + 1 and _are_rows(lines[start:end], separator, len(cells)):
+                    raise csv.Error(f"a quote that closes on line {end} would join several rows")
+                yield f"{path}, line {start + 1}", [cell.strip() for cell in cells]
+                start = end
+        except csv.Error as error:
+            start += 1
+            advice = "quote the whole cell, and double the quotes inside it"
+            report(f"{path}, line {start}: {error}; {advice}")
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether the lines of one record look like rows: all their cells, and a file or id in one."""
+    split = ([cell.strip().strip('"') for cell in line.split(separator)] for line in lines)
+    return sum(len(cells) >= width and any(map(_NAME.fullmatch, cells)) for cells in split) > 1
 
 
 def _is_quoted(lines: list[str], separator: str) -> bool:

@@ -33,6 +33,8 @@ def as_manifest_row(row: Row, speech: Mapping[str, Utterance], locate: Locator) 
     seconds = inspect_audio(mixture).seconds
     converted = {"id": row["mixture_id"], "mixture": str(mixture)}
     names = row["mixture_id"].split("_")
+    if "noise_path" in row and "source_2_path" not in row:
+        names = names[:1]  # mix_single has only the first talker, in noise
     require(
         f"source_{len(names)}_path" in row and f"source_{len(names) + 1}_path" not in row,
         f"{row['mixture_id']} does not name one LibriSpeech utterance for each source",

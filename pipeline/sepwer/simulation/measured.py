@@ -106,6 +106,11 @@ class Measured(Setting):
         low, high = ends((0, 180) if self.angle is None else self.angle)
         for _ in range(20_000):
             positions = rng.choice(bank.positions, talkers, replace=False)
+            if bank.placings is not None:  # all talkers are heard at the first one's array
+                alike = np.flatnonzero(bank.placings == bank.placings[positions[0]])
+                if len(alike) < talkers:
+                    continue
+                positions = rng.choice(alike, talkers, replace=False)
             angle = None
             if bank.directions is not None and talkers > 1:
                 cosines = bank.directions[positions] @ bank.directions[positions].T
@@ -119,12 +124,15 @@ class Measured(Setting):
                     mics=self.mics or bank.channels,
                     angle=angle,
                 )
-        raise SepwerError(f"{self.rirs} has no {talkers} positions at the angle {self.angle}")
+        where = "for one place of the array" if self.angle is None else f"at the angle {self.angle}"
+        raise SepwerError(f"{self.rirs} has no {talkers} positions {where}")
 
     def draw_noise(self, acoustics: Acoustics, rng: np.random.Generator) -> NoisePaths:
         """A free position for a point source, or up to 64 positions at once for a diffuse field."""
         assert isinstance(acoustics, MeasuredPaths) and self.noise
         positions = rng.permutation(self._bank.positions).tolist()
+        if (placings := self._bank.placings) is not None:
+            positions = [p for p in positions if placings[p] == placings[acoustics.positions[0]]]
         if self.noise.field == "point":
             positions = [place for place in positions if place not in acoustics.positions][:1]
             require(positions, f"{self.rirs} has no position left for the noise")

@@ -21,7 +21,8 @@ class ResponseFiles:
     positions: int
     channels: int
     sample_rate: int
-    directions: Array | None = None  # (positions, 3) unit vectors from the array
+    directions: Array | None = None  # (positions, 3) unit vectors, as the array faces
+    placings: Array | None = None  # (positions,) which of several places the array stood at
 
     def read(self, position: int) -> Array:
         """`(channels, taps)`."""
@@ -71,22 +72,59 @@ def _describe_sofa(path: Path) -> ResponseFiles:
         rate = round(float(np.ravel(sofa["Data.SamplingRate"])[0]))
         require(1000 <= rate <= 384_000, f"{path}: its sample rate is {rate} Hz")
         _check_size(path, positions, channels, taps / rate)
-        offsets = _cartesian(sofa.get("SourcePosition")) - _cartesian(sofa.get("ListenerPosition"))
-    lengths = np.linalg.norm(offsets, axis=1, keepdims=True)
-    is_known = len(offsets) == positions and np.all(lengths > 0) and np.ptp(offsets, 0).any()
-    return ResponseFiles(
-        (path,), positions, channels, rate, offsets / lengths if is_known else None
-    )
+        listeners = _points(sofa, "ListenerPosition", (0, 0, 0), positions)
+        offsets = _points(sofa, "SourcePosition", (0, 0, 0), positions) - listeners
+        directions = _directions(offsets, *_orientation(sofa, positions))
+    return ResponseFiles((path,), positions, channels, rate, directions, _placings(listeners))
 
 
-def _cartesian(variable: Any) -> Array:
-    points = np.zeros((1, 3)) if variable is None else np.reshape(variable, (-1, 3))
-    if variable is None or "spherical" not in str(variable.attrs.get("Type")):
+def _points(sofa: Any, name: str, default: tuple[int, int, int], positions: int) -> Array:
+    """A variable's Cartesian point at each measurement, or NaN where it is malformed."""
+    variable = sofa.get(name)
+    values = np.array(default if variable is None else variable, float)
+    if values.size not in (3, 3 * positions):
+        return np.full((positions, 3), np.nan)
+    points = np.broadcast_to(values.reshape(-1, 3), (positions, 3))
+    # ListenerUp has ListenerView's type, but files leave it at its Cartesian default.
+    is_up = name == "ListenerUp"
+    if variable is None or (is_up and np.all(points == default)):
+        return points
+    typed = sofa.get("ListenerView", variable) if is_up else variable
+    if "spherical" not in str(variable.attrs.get("Type", typed.attrs.get("Type"))).lower():
         return points
     azimuths, elevations = np.radians(points[:, :2].T)
     level = np.cos(elevations)
     units = np.stack([level * np.cos(azimuths), level * np.sin(azimuths), np.sin(elevations)], 1)
-    return np.asarray(units * points[:, 2:])
+    return np.asarray(units * points[:, 2:] if name.endswith("Position") else units)
+
+
+def _orientation(sofa: Any, positions: int) -> tuple[Array, Array]:
+    return (
+        _points(sofa, "ListenerView", (1, 0, 0), positions),
+        _points(sofa, "ListenerUp", (0, 0, 1), positions),
+    )
+
+
+def _directions(offsets: Array, view: Array, up: Array) -> Array | None:
+    """Where each source is as the listener faces then: ahead, to the left and above."""
+    left = np.cross(up, view)
+    with np.errstate(invalid="ignore"):  # a source at the listener has no direction
+        axes = [_unit(axis) for axis in (view, left, np.cross(view, left))]
+        directions = np.einsum("apc,pc->pa", axes, _unit(offsets))
+    is_known = np.isfinite(directions).all() and np.ptp(directions, 0).max() > 1e-9
+    return directions if is_known else None
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def _placings(listeners: Array) -> Array | None:
+    """Which place of the listener each measurement has, if it has several, each with sources."""
+    _, places, counts = np.unique(
+        listeners.round(2), axis=0, return_inverse=True, return_counts=True
+    )
+    return places.ravel() if len(counts) > 1 and counts.min() > 1 else None
 
 
 def _check_size(path: Path, positions: int, channels: int, seconds: float) -> None:

@@ -1,29 +1,12 @@
 """A Kaldi data directory: wav.scp and text, and perhaps segments, utt2spk and spk2gender."""
 
 import math
-import re
 from pathlib import Path
 
 from sepwer.corpora.listing import Listing, Locator, is_file
+from sepwer.corpora.readers.commands import Source, decoded_source
 from sepwer.corpora.text import number, read_lines
-from sepwer.errors import SepwerError, require
-
-# Commands that only decode one file, which can be read without them.
-_DECODERS = (
-    r"(?:\S*/)?flac(?: -[cds]+| --(?:stdout|decode|silent))+ (?P<file>\S+)",
-    r"(?:\S*/)?sph2pipe(?: -f (?:wav|rif)| -p| -c (?P<channel>[12]))* (?P<file>\S+)",
-    r"(?:\S*/)?sox (?P<file>\S+)(?: -t wav| -r \d+k?| -b ?16| -c 1| -e signed\S*)+ -",
-    r"cat (?P<file>\S+)",
-)
-
-
-def decoded_file(command: str) -> tuple[str, int | None]:
-    """The file and channel that the command would decode. It is never run."""
-    for pattern in _DECODERS:
-        if match := re.fullmatch(pattern, " ".join(command.rstrip("| ").split())):
-            channel = match.groupdict().get("channel")
-            return match["file"].strip("'\""), int(channel) - 1 if channel else None
-    raise SepwerError("the audio comes from a command, which sepwer never runs; list a file")
+from sepwer.errors import require
 
 
 def read_kaldi(folder: Path, listing: Listing) -> None:
@@ -34,30 +17,31 @@ def read_kaldi(folder: Path, listing: Listing) -> None:
         for name in ("wav.scp", "text", "segments", "utt2spk", "spk2gender", "utt2lang")
     )
     recordings = {}
-    for name, (place, source) in sources.items():
+    for name, (place, written) in sources.items():
         with listing.at(place):
-            file, channel = decoded_file(source) if source.endswith("|") else (source, None)
-            require(is_file(path := locate(file)), f"no file {path}")
-            recordings[name] = path, channel
+            source = decoded_source(written) if written.endswith("|") else Source(written)
+            require(is_file(path := locate(source.file)), f"no file {path}")
+            recordings[name] = path, source
     for name, (place, text) in texts.items():
-        recording, span = name, None
+        recording, span, channel = name, None, None
         with listing.at(segments[name][0] if name in segments else place):
             if segments:
                 require(name in segments, f"{name} is not in segments")
-                recording, span = _segment(segments[name][1])
+                recording, span, channel = _segment(segments[name][1])
             require(recording in sources, f"{recording} is not in wav.scp")
             require(name in speakers or not speakers, f"{name} is not in utt2spk")
             if recording in recordings:
-                speaker = _value(speakers, name)
+                (path, source), speaker = recordings[recording], _value(speakers, name)
+                require(not (source.is_mono and channel), f"{recording} has only the channel 0")
                 listing.add(
                     name,
-                    recordings[recording][0],
+                    path,
                     text,
                     speaker="" if speaker == name else speaker,  # Kaldi's way to say unknown
                     sex=_value(sexes, speaker),
                     language=_value(languages, name),
                     span=span,
-                    channel=recordings[recording][1],
+                    channel=source.channel if source.is_mono else channel,
                 )
     listed = (segments or sources).items()
     listing.unpaired += [f"{at}: no transcript" for name, (at, _) in listed if name not in texts]
@@ -78,8 +62,10 @@ def _value(pairs: dict[str, tuple[str, str]], key: str) -> str:
     return pairs[key][1] if key in pairs else ""
 
 
-def _segment(text: str) -> tuple[str, tuple[float, float]]:
+def _segment(text: str) -> tuple[str, tuple[float, float], int | None]:
     cells = text.split()
-    require(len(cells) == 3, "not of the form UTTERANCE RECORDING START END")
+    require(len(cells) in (3, 4), "not of the form UTTERANCE RECORDING START END [CHANNEL]")
+    channel = "".join(cells[3:])
+    require(channel.isdecimal() or not channel, f"channel is {channel!r}, not 0, 1, ...")
     start, end = number("start", cells[1]), number("end", cells[2])
-    return cells[0], (start, math.inf if end == -1 else end)
+    return cells[0], (start, math.inf if end == -1 else end), int(channel) if channel else None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sepwer.corpora.listing import AUDIO_SUFFIXES, Listing, is_file
+from sepwer.corpora.listing import Listing, audio_named
 from sepwer.corpora.text import read_lines
 
 LAYOUT = "LibriSpeech"
@@ -11,22 +11,26 @@ LAYOUT = "LibriSpeech"
 
 def read_librispeech(root: Path, transcripts: Sequence[Path], listing: Listing) -> None:
     """`root` is the archive's root, or one subset, speaker or chapter."""
-    listing.layout, sexes = LAYOUT, _read_sexes(root)
+    listing.layout, sexes = LAYOUT, find_sexes(root)
     for transcript in transcripts:
         with listing.at(transcript):
             for place, line in read_lines(transcript):
                 name, *words = line.split()
-                speaker, usual = name.split("-")[0], transcript.parent / f"{name}.flac"
-                converted = (transcript.parent / f"{name}{suffix}" for suffix in AUDIO_SUFFIXES)
-                audio = usual if is_file(usual) else next(filter(is_file, converted), usual)
+                speaker = name.split("-")[0] if "-" in name else ""
+                audio = audio_named(transcript.parent, name)
                 sex = sexes.get(speaker, "")
                 with listing.at(place):
                     listing.add(name, audio, " ".join(words), speaker=speaker, sex=sex)
 
 
-def _read_sexes(root: Path) -> dict[str, str]:
-    for folder in (root / "LibriSpeech", root, *root.parents[:3]):
-        if (table := folder / "SPEAKERS.TXT").is_file():
-            rows = (line.split("|") for _, line in read_lines(table))
-            return {row[0].strip(): row[1] for row in rows if len(row) > 1}
-    return {}
+def find_sexes(root: Path) -> dict[str, str]:
+    """From the list of speakers of LibriSpeech or LibriTTS, in or above this folder."""
+    folders = (root / "LibriSpeech", root, *root.parents[:3])
+    tables = (folder / name for folder in folders for name in ("SPEAKERS.TXT", "SPEAKERS.txt"))
+    return next(filter(None, map(read_sexes, tables)), {})
+
+
+def read_sexes(table: Path) -> dict[str, str]:
+    """From lines of `SPEAKER | SEX | ...`, if the file is there."""
+    rows = (line.split("|") for _, line in (read_lines(table) if table.is_file() else ()))
+    return {row[0].strip(): row[1] for row in rows if len(row) > 1}

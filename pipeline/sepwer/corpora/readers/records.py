@@ -12,8 +12,9 @@ from sepwer.errors import require
 Records = Sequence[tuple[str, Mapping[str, Any]]]
 _COLUMNS = {  # what each may be called, in order of preference and without underscores
     "audio": "audiofilepath audiopath audiofile audio wavpath wavfilename wavfile wav path "
-    "filepath filename file",
-    "text": "text transcript transcription sentence normalizedtext wrd",
+    "filepath filename audiofilename file",
+    "text": "text transcript transcription sentence normalizedtext textnormalized wrd "
+    "rawtranscription",
     "speaker": "speaker speakerid speakername spk spkid clientid talker",
     "sex": "sex gender",
     "language": "language lang locale",
@@ -25,7 +26,7 @@ _COLUMNS = {  # what each may be called, in order of preference and without unde
 }
 
 
-def _columns(titles: Collection[str]) -> dict[str, str]:
+def find_columns(titles: Collection[str]) -> dict[str, str]:
     """Our name for a column -> its title."""
     plain = {column_name(title).replace("_", ""): title for title in titles}
     return {
@@ -37,7 +38,7 @@ def _columns(titles: Collection[str]) -> dict[str, str]:
 
 
 def lists_speech(titles: Collection[str]) -> bool:
-    return {"audio", "text"} <= _columns(titles).keys()
+    return {"audio", "text"} <= find_columns(titles).keys()
 
 
 def read_rows(path: Path, report: Report) -> Records:
@@ -45,18 +46,19 @@ def read_rows(path: Path, report: Report) -> Records:
     return read_table(path, is_header=lists_speech, expected=expected, report=report)
 
 
-def read_delimited(path: Path, listing: Listing) -> None:
+def read_delimited(path: Path, listing: Listing, prefix: str = "") -> None:
     rows = read_rows(path, listing.problems.append)
     listing.layout = "Common Voice" if "client_id" in rows[0][1] else "table"
-    read_records(path, rows, listing)
+    read_records(path, rows, listing, prefix)
 
 
-def read_records(path: Path, records: Records, listing: Listing) -> None:
+def read_records(path: Path, records: Records, listing: Listing, prefix: str = "") -> None:
+    """`prefix` starts each utterance's name, where a corpus has several manifests."""
     locate, known = Locator(path.parent), dict[tuple[str, ...], dict[str, str]]()
     rows = []
     for place, record in records:
         if (titles := tuple(record)) not in known:
-            known[titles] = _columns(titles)
+            known[titles] = find_columns(titles)
         cells = {ours: record[title] for ours, title in known[titles].items()}
         rows.append((place, {key: cell for key, cell in cells.items() if cell is not None}))
     # A duration alone is often rounded, and is no reason to cut a file.
@@ -74,7 +76,7 @@ def read_records(path: Path, records: Records, listing: Listing) -> None:
             channel = row.get("channel", "")
             require(channel.isdecimal() or not channel, f"channel is {channel!r}, not 0, 1, ...")
             listing.add(
-                row.get("id") or name + f"#{channel}" * bool(channel),
+                prefix + (row.get("id") or name + f"#{channel}" * bool(channel)),
                 audio,
                 row["text"],
                 span=span,
