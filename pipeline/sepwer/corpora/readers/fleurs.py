@@ -10,7 +10,9 @@ from sepwer.corpora.text import read_lines
 from sepwer.errors import SepwerError
 
 # The sentence's number, the file, the text as written and normalised, its letters, samples, sex.
-_ROW = re.compile(r"\d+\t(?P<file>[^\t]+\.wav)\t.*\t(?P<text>[^\t]*)\t[^\t]*\t\d+\t(?P<sex>\w+)")
+_ROW = re.compile(
+    r"\d+\t(?P<file>[^\t]+\.wav)\t[^\t]*\t(?P<text>[^\t]*)\t[^\t]*\t\d+\t(?P<sex>\w+)"
+)
 
 
 def is_fleurs(table: Path) -> bool:

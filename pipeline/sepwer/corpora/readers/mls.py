@@ -29,7 +29,8 @@ def read_mls(transcript_files: Sequence[Path], listing: Listing) -> None:
         for place, line in read_lines(transcripts):
             name, *words = line.split()
             with listing.at(place):
-                require(name.count("_") == 2, "not of the form SPEAKER_BOOK_NUMBER TEXT")
+                is_sound = re.fullmatch(r"\d+_\d+_\d+", name) and line.count("\t") < 2
+                require(is_sound, "not of the form SPEAKER_BOOK_NUMBER TEXT")
                 speaker, book, _ = name.split("_")
                 audio = audio_named(transcripts.parent / "audio" / speaker / book, name)
                 sex = sexes.get(speaker, "")
