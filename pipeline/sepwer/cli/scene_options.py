@@ -47,8 +47,14 @@ class SceneOptions:
     ] = None
     mics: Annotated[Text, Option(metavar="N[,N]", help="Microphones, 1-16. Default: 6.")] = None
     array: Annotated[
-        Text, Option(metavar="SHAPE", help="circle (radius 10 cm; default) or line (5 cm apart).")
+        Text,
+        Option(
+            metavar="ARRAY[,ARRAY]",
+            help="circle (default), line, 'NAME=line(mics=2,spacing=2cm)' or a file of x,y,z.",
+        ),
     ] = None
+    radius: Annotated[Text, Option(metavar="M[,M]", help="Of a circle. Default: 0.1.")] = None
+    spacing: Annotated[Text, Option(metavar="M[,M]", help="Of a line. Default: 0.05.")] = None
     directivity: Annotated[
         Text, Option(metavar="KIND[,KIND]", help="omni (default), cardioid or hypercardioid.")
     ] = None
@@ -82,6 +88,25 @@ class SceneOptions:
         Text, Option(metavar="KIND[,KIND]", help="full (default) or telephone.")
     ] = None
     sample_rate: Annotated[Text, Option(metavar="HZ[,HZ]", help="16000 (default) or 8000.")] = None
+    gain_mismatch: Annotated[
+        Text, Option(metavar="DB[,DB]", help="Gains lie within this of microphone 1's.")
+    ] = None
+    phase_mismatch: Annotated[
+        Text, Option(metavar="DEG[,DEG]", help="Phases lie within this of microphone 1's.")
+    ] = None
+    drift: Annotated[
+        Text, Option(metavar="PPM[,PPM]", help="Clocks lie within this of microphone 1's.")
+    ] = None
+    dead_mic: Annotated[
+        Text, Option(metavar="N[,N]", help="The microphone, from 1, that is silent; or none.")
+    ] = None
+    clipping: Annotated[
+        Text, Option(metavar="DB[,DB]", help="By which the peak exceeds full scale.")
+    ] = None
+    codec: Annotated[
+        Text,
+        Option(metavar="NAME[,NAME]", help="none, opus, mp3, aac or mulaw; opus:12 is 12 kbit/s."),
+    ] = None
 
     def given(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if v is not None and v is not False and v != []}

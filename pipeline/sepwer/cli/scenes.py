@@ -10,14 +10,15 @@ from typing import Any
 
 import typer
 
+from sepwer.cli.arrays import USUAL_MICS, AskedArray, parse_array, split_arrays
+from sepwer.cli.coordinates import metres
 from sepwer.cli.scene_options import SceneOptions, flag
 from sepwer.corpora import Corpus, load_corpus
+from sepwer.corpora.listing import is_file
 from sepwer.errors import SepwerError, require
 from sepwer.simulation import (
     BENCHMARKS,
-    Circle,
     Instantaneous,
-    Line,
     Measured,
     Noise,
     Room,
@@ -30,8 +31,9 @@ from sepwer.simulation.setting import Span, check_span
 from sepwer.types import MAX_TALKERS
 
 MAX_POINTS = 1000
-_ARRAYS = {"circle": Circle, "line": Line}
-_OF_ROOMS = ("rt60", "array", "directivity", "walls", "floor", "ceiling")
+_OF_ARRAYS = ("array", "radius", "spacing")
+_OF_ROOMS = ("rt60", "directivity", "walls", "floor", "ceiling")
+_USUAL_ARRAY = parse_array("circle")
 _FILTERS = ("duration", "speakers", "sex")
 
 
@@ -41,7 +43,7 @@ def draw(
     """The scenes, and what a run records of the speech that they were drawn from."""
     if (name := asked.benchmark) is not None:
         require(name in BENCHMARKS, f"--benchmark must be {' or '.join(BENCHMARKS)}")
-        fixed = ("mixing", "rirs", "talkers", "interferer", "mics", "array", *_FILTERS)
+        fixed = ("mixing", "rirs", "talkers", "interferer", "mics", *_OF_ARRAYS, *_FILTERS)
         asked.refuse(*fixed, beside="--benchmark")
         asked = replace(asked, talkers=BENCHMARKS[name].talkers, mics=str(BENCHMARKS[name].mics))
     talkers = 2 if asked.talkers is None else asked.talkers
@@ -89,22 +91,30 @@ def _select(corpus: Corpus, asked: SceneOptions, talkers: int) -> Corpus:
 
 def _settings(asked: SceneOptions) -> list[Setting]:
     """One for each combination of the values given."""
-    parsers: dict[str, Callable[[str], Any]] = {"mics": int, "rt60": _span, "snr": _span}
+    parsers: dict[str, Callable[[str], Any]] = {"array": parse_array, "mics": int}
+    parsers |= {"radius": metres, "spacing": metres, "rt60": _span, "snr": _span}
     parsers |= {"angle": _span, "overlap": _span, "sample_rate": int, "noise": str}
     parsers |= dict.fromkeys(("walls", "floor", "ceiling", "noise_field", "bandwidth"), str.lower)
     parsers["directivity"] = lambda text: re.sub("^omni$", "omnidirectional", text.lower())
+    parsers |= dict.fromkeys(("gain_mismatch", "phase_mismatch", "drift", "clipping"), _span)
+    parsers |= {"dead_mic": _or_none(int), "codec": _or_none(str.lower)}
     given = asked.given()
     sweep = {name: _values(name, given[name], parsers[name]) for name in parsers if name in given}
     points = math.prod(map(len, sweep.values()))
     require(points <= MAX_POINTS, f"a sweep may have at most {MAX_POINTS} points, not {points}")
     require(asked.noise or not asked.noise_field, "--noise-field needs --noise")
+    for name in sweep.keys() & {"mics", "radius", "spacing"}:
+        require(
+            any(array.leaves_open(name) for array in sweep.get("array", [_USUAL_ARRAY])),
+            f"{flag(name)} applies to none of --array {asked.array or 'circle'}",
+        )
     if asked.walls:
         asked.refuse("rt60", beside="--walls, which decide it")
     settings = [
         _setting(asked, **dict(zip(sweep, point, strict=True)))
         for point in itertools.product(*sweep.values())
     ]
-    return list(dict.fromkeys(settings))  # sensor noise is the same in any field
+    return list(dict.fromkeys(settings))  # an option may not matter at every point
 
 
 def _setting(
@@ -115,29 +125,37 @@ def _setting(
         name = noise if stems.count(Path(noise).stem) > 1 else None
         given["noise"] = Noise(None if noise == "pink" else noise, noise_field, name)
     if asked.rirs:
-        asked.refuse("mixing", *_OF_ROOMS, beside="--rirs")
+        asked.refuse("mixing", *_OF_ROOMS, *_OF_ARRAYS, beside="--rirs")
         return Measured(asked.rirs, **given)
-    mics = given.pop("mics", 6)
     if asked.mixing == "instantaneous":
-        asked.refuse(*_OF_ROOMS, "angle", "noise", beside="--mixing instantaneous")
-        return Instantaneous(mics=mics, **given)
+        asked.refuse(*_OF_ROOMS, *_OF_ARRAYS, "angle", "noise", beside="--mixing instantaneous")
+        return Instantaneous(mics=given.pop("mics", USUAL_MICS), **given)
+    array: AskedArray = given.pop("array", _USUAL_ARRAY)
+    sizes = {name: given.pop(name) for name in ("mics", "radius", "spacing") if name in given}
     if asked.mixing == "anechoic":
         asked.refuse(*_OF_ROOMS, "noise", beside="--mixing anechoic")
-        return Anechoic(array=replace(WIDE_PAIR, mics=mics), **given)
+        return Anechoic(array=array.built(**{"radius": WIDE_PAIR.radius} | sizes), **given)
     require(asked.mixing in (None, "room"), "--mixing must be room, instantaneous or anechoic")
-    require(asked.array in (None, *_ARRAYS), "--array must be circle or line")
-    return Room(array=_ARRAYS[asked.array or "circle"](mics=mics), **given)
+    return Room(array=array.built(**sizes), **given)
 
 
 def _values(name: str, text: str, parse: Callable[[str], Any]) -> list[Any]:
-    items = [text] if name == "noise" and Path(text).is_file() else text.split(",")
+    items = split_arrays(text) if name == "array" else text.split(",")
+    if name in ("array", "noise") and is_file(Path(text)):
+        items = [text]
     try:
         values = [parse(item.strip()) for item in items]
+    except SepwerError:
+        raise
     except ValueError:
         raise SepwerError(f"{flag(name)} takes numbers separated by commas, not {text!r}") from None
     require("" not in values, f"{flag(name)} has an empty value: {text!r}")
     require(len(set(values)) == len(values), f"{flag(name)} repeats a value: {text}")
     return values
+
+
+def _or_none(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    return lambda text: None if text.lower() == "none" else parse(text)
 
 
 def _span(text: str) -> Span:

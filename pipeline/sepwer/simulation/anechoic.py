@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sepwer.simulation.arrays import Circle, MicrophoneArray
+from sepwer.simulation.arrays import Circle, MicrophoneArray, array_point
 from sepwer.simulation.instantaneous import MixingMatrix
 from sepwer.simulation.room import Room, Shoebox
-from sepwer.simulation.setting import Propagation, Setting, Span, options
+from sepwer.simulation.setting import Propagation, Setting, Span
 from sepwer.types import Array, Fact
 
 # Only the gains tell talkers apart, and across a small array those hardly differ.
@@ -48,8 +48,7 @@ class Anechoic(Setting):
         self._space()
 
     def point(self) -> dict[str, Fact]:
-        shape = type(self.array).__name__.lower()
-        return super().point() | options(self.array) | {"array": shape, "mics": self.array.mics}
+        return super().point() | array_point(self.array)
 
     def draw(self, talkers: int, rng: np.random.Generator) -> DistanceGains:
         return DistanceGains(self._space().draw(talkers, rng))

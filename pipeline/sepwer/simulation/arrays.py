@@ -1,13 +1,14 @@
 """Microphone arrays. Positions are `(mics, 3)`, in metres from the array's centre."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from sepwer.errors import require
-from sepwer.simulation.setting import check_span
-from sepwer.types import MAX_MICS, Array
+from sepwer.simulation.setting import Setting, check_span, options
+from sepwer.types import MAX_MICS, Array, Fact
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +17,7 @@ class Circle:
 
     mics: int = 6
     radius: float = 0.1
+    name: str | None = None  # in tables, in place of its shape and size
 
     def __post_init__(self) -> None:
         check_span("mics", self.mics, 1, MAX_MICS)
@@ -31,6 +33,7 @@ class Line:
 
     mics: int = 2
     spacing: float = 0.05
+    name: str | None = None
 
     def __post_init__(self) -> None:
         check_span("mics", self.mics, 1, MAX_MICS)
@@ -45,6 +48,7 @@ class Explicit:
     """Microphones at these (x, y, z) offsets from the array's centre."""
 
     offsets: Sequence[Sequence[float]]
+    name: str | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         check_span("the number of microphones", self.mics, 1, MAX_MICS)
@@ -62,6 +66,41 @@ class Explicit:
 
 
 MicrophoneArray = Circle | Line | Explicit
+
+
+def array_point(array: MicrophoneArray) -> dict[str, Fact]:
+    """What a sweep's tables may say of it."""
+    sizes = {} if array.name else {k: v for k, v in options(array).items() if k != "name"}
+    return sizes | {"array": array.name or type(array).__name__.lower(), "mics": array.mics}
+
+
+def with_arrays_named(settings: Sequence[Setting]) -> Sequence[Setting]:
+    """Name the arrays where their sizes would label a sweep badly.
+
+    That is where coordinates differ, or a size that some of the arrays do not have.
+    """
+    arrays = [getattr(setting, "array", None) for setting in settings]
+    points = [array_point(array) for array in arrays if isinstance(array, MicrophoneArray)]
+
+    def varies(size: str) -> bool:
+        return len({point[size] for point in points if size in point}) > 1
+
+    is_partial = any(varies(s) and not all(s in p for p in points) for s in ("radius", "spacing"))
+    if not is_partial and not varies("offsets"):
+        return settings
+    layouts = list(dict.fromkeys(point["offsets"] for point in points if "offsets" in point))
+
+    def named(setting: Any) -> Any:
+        match getattr(setting, "array", None):
+            case Circle(name=None, radius=size) | Line(name=None, spacing=size) as array:
+                name = f"{type(array).__name__.lower()} {100 * size:g} cm"
+            case Explicit(name=None) as array:
+                name = f"explicit {layouts.index(array_point(array)['offsets']) + 1}"
+            case _:
+                return setting
+        return replace(setting, array=replace(setting.array, name=name))
+
+    return list(map(named, settings))
 
 
 def aims(array: MicrophoneArray) -> Array:

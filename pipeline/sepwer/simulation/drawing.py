@@ -14,6 +14,7 @@ import numpy as np
 from sepwer.audio import duration
 from sepwer.digest import digest, seed_from
 from sepwer.errors import SepwerWarning, require
+from sepwer.simulation.arrays import with_arrays_named
 from sepwer.simulation.noise import PlacedNoise
 from sepwer.simulation.room import Room
 from sepwer.simulation.scene import SimulatedScene
@@ -46,7 +47,7 @@ def draw_scenes(
     or noise, each one more source in every scene. With `or_fewer`, a corpus that is too small
     for `count` gives all the scenes that it allows.
     """
-    points = [settings] if isinstance(settings, Setting) else settings
+    points = with_arrays_named([settings] if isinstance(settings, Setting) else settings)
     check_span("talkers", talkers, 1, MAX_TALKERS)
     check_span("talkers and interferers together", talkers + len(interferers), 1, MAX_TALKERS)
     check_span("the number of scenes", count * len(points), 1, MAX_SCENES)
@@ -55,8 +56,8 @@ def draw_scenes(
         first = described.setdefault(repr(setting.point()), setting)
         require(
             first is setting or repr(first) == repr(setting),
-            "two settings differ only in files of the same name, so tables would pool them: "
-            "rename one, or give each Noise a name",
+            "two settings differ only in files or arrays of the same name, so tables would pool "
+            "them: rename one, or give each Noise or array a name of its own",
         )
     per_speaker = Counter(map(_voice, speech.utterances))
     require(
@@ -102,6 +103,9 @@ def make_scene(
     snr = pick(math.inf if setting.snr is None else setting.snr, rng)
     acoustics = setting.draw(len(utterances), rng)
     options = _draw_options(setting, acoustics, np.random.default_rng(seed_from(seed, draw, 1)))
+    device_rng = np.random.default_rng(seed_from(seed, draw, 2))
+    if device := setting.draw_device(acoustics.mics, device_rng):
+        options["device"] = device
     return SimulatedScene(
         name=f"s{index:04d}-{digest(identity, gains, snr, acoustics, *options.items())[:8]}",
         draw=draw,

@@ -11,7 +11,7 @@ import numpy as np
 
 from sepwer.errors import SepwerError, require
 from sepwer.simulation import materials
-from sepwer.simulation.arrays import Circle, MicrophoneArray, aims, horizontal
+from sepwer.simulation.arrays import Circle, MicrophoneArray, aims, array_point, horizontal
 from sepwer.simulation.directivity import PATTERNS, Pickup
 from sepwer.simulation.noise import NoisePaths, PlaneWaves, through
 from sepwer.simulation.responses import convolve, eyring_rt60, measure_rt60, shoebox_responses
@@ -22,7 +22,6 @@ from sepwer.simulation.setting import (
     Span,
     check_span,
     ends,
-    options,
     pick,
 )
 from sepwer.types import Array, Fact
@@ -123,10 +122,8 @@ class Room(Setting):
         require(not self.walls or self.rt60 == Room.rt60, "walls decide the rt60: give only one")
 
     def point(self) -> dict[str, Fact]:
-        shape = type(self.array).__name__.lower()
-        array: dict[str, Fact] = {"array": shape, "mics": self.array.mics}
         unused: dict[str, Fact] = {"rt60": None} if self.walls else {}
-        return super().point() | options(self.array) | array | unused
+        return super().point() | array_point(self.array) | unused
 
     def draw(self, talkers: int, rng: np.random.Generator) -> Shoebox:
         rt60 = pick(self.rt60, rng)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sepwer.audio import fit_length
+from sepwer.simulation.device import Device
 from sepwer.simulation.noise import PlacedNoise
 from sepwer.simulation.setting import Acoustics
 from sepwer.simulation.sources import read_sources
@@ -33,6 +34,7 @@ class SimulatedScene:
     overlap: float | None = None
     bandwidth: str = "full"
     sample_rate: int = SAMPLE_RATE
+    device: Device | None = None  # None: a perfect one
     asked: Mapping[str, Fact] = field(default_factory=dict, compare=False)
 
     @property
@@ -50,7 +52,8 @@ class SimulatedScene:
         return dict(self.asked)
 
     def facts(self) -> dict[str, Fact]:
-        return self.acoustics.facts() | {"snr": self.snr if math.isfinite(self.snr) else None}
+        snr = self.snr if math.isfinite(self.snr) else None
+        return self.acoustics.facts() | {"snr": snr} | (self.device.facts() if self.device else {})
 
     def geometry(self) -> dict[str, Any] | None:
         return self.acoustics.geometry()
@@ -72,6 +75,9 @@ class SimulatedScene:
         if math.isfinite(self.snr):
             deviation = _rms(observed) * 10 ** (-self.snr / 20)
             observed += deviation * self._unit_noise(observed.shape[1], noise_rng)
+        if device := self.device:
+            images, observed = (device.picked_up(x, seed=self.seed) for x in (images, observed))
+            observed = device.recorded(observed, sample_rate=self.sample_rate)
         # One gain for all keeps the parts adding up to the mixture, and nothing clips in a file.
         scale = _headroom(observed, images, early, dry)
         overlap = overlap_share(starts, list(map(len, clean)))

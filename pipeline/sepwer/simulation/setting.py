@@ -9,8 +9,12 @@ from typing import Any, Literal, Protocol
 import numpy as np
 
 from sepwer.errors import SepwerError, require
+from sepwer.simulation.codecs import parse_codec
+from sepwer.simulation.device import Device
 from sepwer.simulation.noise import Noise, NoisePaths
-from sepwer.types import SAMPLE_RATE, Array, Fact
+from sepwer.types import MAX_MICS, SAMPLE_RATE, Array, Fact
+
+_LARGEST_FAULTS = {"gain_mismatch": 40, "phase_mismatch": 180, "drift": 1000, "clipping": 60}
 
 Span = float | tuple[float, float]
 """A fixed value, or the ends of a range to draw from uniformly."""
@@ -70,6 +74,13 @@ class Setting(ABC):
     overlap: Span | None = None  # the share of time with two or more talking; None: all start at 0
     bandwidth: Literal["full", "telephone"] = "full"
     sample_rate: int = SAMPLE_RATE
+    # A device's faults. Each microphone is drawn within the first three of the first live one.
+    gain_mismatch: Span = 0.0  # dB
+    phase_mismatch: Span = 0.0  # degrees, at every frequency
+    drift: Span = 0.0  # parts per million of its clock's rate
+    dead_mic: int | None = None  # from 1: the microphone that gives only zeros
+    clipping: Span = 0.0  # dB by which the recording's peak exceeds full scale
+    codec: str | None = None  # such as opus, or with its kbit/s, opus:12
 
     def __post_init__(self) -> None:
         if self.snr is not None and self.snr != math.inf:
@@ -87,6 +98,14 @@ class Setting(ABC):
             self.sample_rate in (8000, SAMPLE_RATE),
             f"a scene's sample rate must be 8000 or {SAMPLE_RATE}, not {self.sample_rate}",
         )
+        for name, highest in _LARGEST_FAULTS.items():
+            check_span(name, getattr(self, name), 0, highest)
+        require(
+            self.dead_mic in (None, *range(1, MAX_MICS + 1)),
+            f"dead_mic must be a microphone's number, from 1, not {self.dead_mic!r}",
+        )
+        if self.codec is not None:
+            parse_codec(self.codec)
 
     @abstractmethod
     def draw(self, talkers: int, rng: np.random.Generator) -> Acoustics: ...
@@ -94,6 +113,15 @@ class Setting(ABC):
     def draw_noise(self, acoustics: Acoustics, rng: np.random.Generator) -> NoisePaths:
         """Place the `noise` in what `draw` gave."""
         raise SepwerError("a point source or a field of noise needs a room, simulated or measured")
+
+    def draw_device(self, mics: int, rng: np.random.Generator) -> Device | None:
+        """None for a perfect one."""
+        if self.dead_mic:
+            require(self.dead_mic <= mics, f"dead_mic is {self.dead_mic}, of {mics} microphones")
+            require(mics > 1, "a dead microphone needs a second one beside it")
+        sizes = {name: pick(getattr(self, name), rng) for name in _LARGEST_FAULTS}
+        device = Device(**sizes, dead_mic=self.dead_mic and int(self.dead_mic), codec=self.codec)
+        return None if device == Device() else device
 
     def point(self) -> dict[str, Fact]:
         """The options as plain values, from which a run finds its swept factors."""
