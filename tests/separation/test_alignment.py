@@ -54,6 +54,7 @@ def test_the_level_of_a_frequency_does_not_matter(rng):
 @pytest.mark.parametrize("profile", PROFILES)
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("shape", [(1, 2, 1), (3, 4, 2), (40, 3, 10)])
+@pytest.mark.filterwarnings("error")
 def test_silence_gets_a_valid_order(profile, strategy, shape):
     order = align(np.zeros(shape), profile=profile, strategy=strategy)
     assert (np.sort(order, axis=1) == np.arange(shape[1])).all()

@@ -6,6 +6,7 @@ and falls at all frequencies together, so its profile over time tells which is w
     masks = reorder(masks, align(masks))  # (bins, sources, frames)
 """
 
+import warnings
 from typing import Literal, get_args
 
 import numpy as np
@@ -20,6 +21,7 @@ Strategy = Literal["iterative", "kmeans"]
 
 ROUNDS = 30  # of any one loop below; they usually settle in under ten
 LOCAL_ROUNDS = 6  # fewer, because neighbours may swap to and fro for ever
+KMEANS_ROUNDS = 10  # SciPy runs them all, and more put no more frequencies right
 SETTLED = 0.002  # the share of places that may still change in a loop's last round
 SEEDS = 12  # frequencies tried as the first centroids
 FLOOR = 1e-6  # of a frequency's mean power: anything below is silence
@@ -118,17 +120,11 @@ def _first_centroids(profiles: Array) -> Array:
 
 
 def _kmeans(points: Array, centroids: Array) -> Array:
-    """Lloyd's iteration. A cluster left empty keeps its centroid."""
-    labels = np.full(len(points), -1)
-    for _ in range(ROUNDS):
-        nearness = points @ centroids.T - np.sum(centroids**2, axis=1) / 2
-        labels, previous = nearness.argmax(axis=1), labels
-        if np.array_equal(labels, previous):
-            break
-        members = (labels == np.arange(len(centroids))[:, None]).astype(points.dtype)
-        counts = members.sum(axis=1, keepdims=True)
-        centroids = np.where(counts > 0, members @ points / np.maximum(counts, 1), centroids)
-    return centroids
+    from scipy.cluster.vq import kmeans2
+
+    # SciPy warns of a cluster left empty, as in silence. It keeps its centroid, which will do.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return np.asarray(kmeans2(points, centroids, KMEANS_ROUNDS, minit="matrix")[0])
 
 
 def _alternate(profiles: Array, order: Array, width: int, by_correlation: bool) -> Array:
