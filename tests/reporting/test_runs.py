@@ -91,13 +91,28 @@ def test_one_name_for_two_recognizers_is_not_pooled(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "form", [{"sep": ";", "decimal": ","}, {"sep": ";"}, {"sep": "\t", "encoding": "utf-8-sig"}]
+    ("form", "cause"),
+    [
+        ({"sep": ";", "decimal": ","}, "starts with 'rt60;method;"),
+        ({"sep": "\t"}, r"starts with 'rt60\\tmethod"),
+        ({"decimal": ","}, r"holds '\d+,\d+', which is no number"),
+        ({"encoding": "cp1252"}, "is not UTF-8"),
+        ({"encoding": "utf-16"}, "is not UTF-8"),
+    ],
 )
-def test_results_that_a_spreadsheet_saved_again_read_the_same(tmp_path, form):
-    rows, description = make_run(scenes=5)
-    expected = summarize(load_runs(save(tmp_path, rows, description)))
-    rows.rename(columns=str.title).to_csv(tmp_path / "results.csv", index=False, **form)
-    pd.testing.assert_frame_equal(summarize(load_runs(tmp_path)), expected)
+def test_results_saved_in_another_dialect_are_refused_with_the_cause(tmp_path, form, cause):
+    rows, description = make_run(scenes=2)
+    save(tmp_path, rows, description)
+    rows.assign(hypothesis="café").to_csv(tmp_path / "results.csv", index=False, **form)
+    with pytest.raises(SepwerError, match=f"results.csv.*{cause}.*if a spreadsheet saved it"):
+        load_runs(tmp_path)
+
+
+def test_results_saved_as_a_spreadsheets_utf8_csv_read_the_same(tmp_path):
+    expected = load_runs(save(tmp_path, *make_run(scenes=2)))
+    text = (path := tmp_path / "results.csv").read_text(encoding="utf-8")
+    path.write_text(text.replace("False", "FALSE") + ",,,\n", encoding="utf-8-sig")
+    pd.testing.assert_frame_equal(load_runs(tmp_path), expected, check_dtype=False)
 
 
 @pytest.mark.parametrize(
@@ -108,6 +123,10 @@ def test_results_that_a_spreadsheet_saved_again_read_the_same(tmp_path, form):
         ("results.csv", lambda text: text.replace(",18,", ",many,"), "column words holds 'many'"),
         ("results.csv", lambda text: text.replace(",18,", ",,"), "row 1 lacks a count"),
         ("results.csv", lambda text: text + text.splitlines()[1], "row 21 repeats"),
+        ("results.csv", lambda text: text.replace(",sdr,", ",SDR,"), "'SDR' must be named sdr"),
+        ("results.csv", lambda text: text.replace(",False,", ",FALSCH,"), "holds 'FALSCH'"),
+        ("results.csv", lambda text: text.replace("\n", "\nx,"), "more cells"),
+        ("results.csv", lambda text: text + "Total\n", "row 21 lacks its scene"),
         ("run.json", lambda text: text[:50], "not a sepwer run"),
         ("run.json", lambda text: text.replace('"format": 1', '"format": 2'), "format 2"),
     ],

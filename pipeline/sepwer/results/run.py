@@ -1,7 +1,5 @@
 """A run folder, read back."""
 
-import csv
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +11,8 @@ from sepwer.errors import SepwerError, require
 from sepwer.results.columns import COUNTS, NUMBERS, ROW_KEY, TEXTS, tidy
 from sepwer.results.files import unguard
 from sepwer.results.folder import RESULTS, read_description
+
+_AS_WRITTEN = "if a spreadsheet saved it, save it as UTF-8 CSV with commas and decimal points"
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,22 @@ def read_run(folder: Path) -> Run:
 def _read_rows(path: Path) -> pd.DataFrame:
     try:
         rows = _parse(path)
+    except UnicodeDecodeError:
+        raise SepwerError(f"{path}: is not UTF-8; {_AS_WRITTEN}") from None
     except (OSError, ValueError) as error:
         raise SepwerError(f"{path}: cannot read it ({str(error).strip()})") from None
     require(len(rows), f"{path}: holds no rows")
     for name in rows.columns.intersection(NUMBERS):
         texts = rows.loc[pd.to_numeric(rows[name], errors="coerce").isna(), name].dropna()
         for text in texts.head(1):
-            raise SepwerError(f"{path}: the column {name} holds {text!r}, which is no number")
+            raise SepwerError(
+                f"{path}: the column {name} holds {text!r}, which is no number; {_AS_WRITTEN}"
+            )
+    if "looping" in rows:
+        for text in rows.loc[~rows["looping"].isin([True, False]), "looping"].dropna().head(1):
+            raise SepwerError(f"{path}: the column looping holds {text!r}, not True or False")
+    for line in rows.index[rows[["scene", "method", "talker"]].isna().any(axis=1)][:1]:
+        raise SepwerError(f"{path}: row {line + 1} lacks its scene, method or talker")
     heard = rows[rows["recognizer"].notna()]
     for line in heard.index[heard[COUNTS].isna().any(axis=1)][:1]:
         raise SepwerError(f"{path}: row {line + 1} lacks a count")
@@ -48,26 +57,31 @@ def _read_rows(path: Path) -> pd.DataFrame:
 
 
 def _parse(path: Path) -> pd.DataFrame:
-    """The file as sepwer wrote it, or as a spreadsheet saved it again."""
-    with path.open(encoding="utf-8-sig") as file:
-        header, start = file.readline(), file.read(100_000)
-    separator = max(",;\t", key=header.count)
-    names = [name.strip() for name in next(csv.reader([header], delimiter=separator))]
-    known = (*ROW_KEY, *TEXTS, *NUMBERS, "looping")
-    names = [name.lower() if name.lower() in known else name for name in names]
-    needed = (*ROW_KEY, "draw", "kind", "status", *COUNTS)
-    missing = ", ".join(name for name in needed if name not in names)
-    require(not missing, f"its first line must name the columns, and lacks {missing}")
-    commas, points = (len(re.findall(rf"[;\t]-?\d+{mark}\d+[;\t]", start)) for mark in (",", r"\."))
-    return pd.read_csv(
+    """The file in the one dialect that sepwer writes."""
+    _check_header(list(pd.read_csv(path, nrows=0).columns))
+    rows = pd.read_csv(
         path,
-        sep=separator,
-        decimal="," if separator != "," and commas > points else ".",
-        header=0,
-        names=[name or f"column {number}" for number, name in enumerate(names, 1)],
         dtype=dict.fromkeys(TEXTS, str),
         keep_default_na=False,  # "NA" and "null" are words
         na_values=[""],
-        skipinitialspace=f"{separator} " in header,
         low_memory=False,
-    ).dropna(how="all")
+    )
+    # pandas takes surplus cells for an index, which would move every value to another column.
+    require(isinstance(rows.index, pd.RangeIndex), "its rows have more cells than its first line")
+    return rows.dropna(how="all")
+
+
+def _check_header(names: list[str]) -> None:
+    # A column under another spelling would be taken for one that the run did not measure.
+    known = {*ROW_KEY, *TEXTS, *NUMBERS, "looping"}
+    for name in names:
+        usual = name.strip().lower()
+        require(usual in names or usual not in known, f"the column {name!r} must be named {usual}")
+    start = ",".join(names)[:30]
+    require(
+        set(names) & set(ROW_KEY),
+        f"it starts with {start!r}, not with the columns' names between commas; {_AS_WRITTEN}",
+    )
+    needed = (*ROW_KEY, "draw", "kind", "status", *COUNTS)
+    missing = ", ".join(name for name in needed if name not in names)
+    require(not missing, f"its first line must name the columns, and lacks {missing}")
