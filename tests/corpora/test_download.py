@@ -45,10 +45,20 @@ def test_a_fetched_corpus_loads_by_name_and_is_not_fetched_again(mirror):
     assert fetch_corpus("dev-clean", mirror=f"{url}/gone") == folder
 
 
+def test_a_mirror_may_be_a_folder(mirror, tmp_path):
+    _, publish = mirror
+    publish()
+    folder = (tmp_path / "served").rename(tmp_path / "shared disk")
+    with pytest.raises(SepwerError, match=r"cannot download .*gone.*No such file"):
+        fetch_corpus("dev-clean", mirror=(folder / "gone").as_uri())
+    assert len(load_corpus(fetch_corpus("dev-clean", mirror=folder.as_uri())).utterances) == 8
+    assert (folder / "dev-clean.tar.gz").exists()
+
+
 @pytest.mark.parametrize(
     ("options", "suffix", "message"),
     [
-        ({"trusted": False}, "", "checksum"),
+        ({"trusted": False}, "", "does not match the known hash"),
         ({"extra": "../escaped"}, "", "safely"),
         ({}, "/gone", "404"),
     ],

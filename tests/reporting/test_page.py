@@ -1,6 +1,7 @@
 import io
 import shutil
 
+import librosa
 import numpy as np
 import pytest
 import soundfile
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from made_up_runs import RATES, fail, hiss, make_run
+from sepwer.audio import read_audio
+from sepwer.corpora.loading import EMBEDDED
 from sepwer.metrics import count_errors
 from sepwer.reporting import media, write_run
 from sepwer.reporting.examples import align, choose_examples
@@ -44,6 +47,16 @@ def test_a_tone_is_kept_and_pictured_at_its_pitch_and_time():
     height, width = picture.shape
     assert picture[:, width // 4].argmax() == pytest.approx(0.75 * height, abs=1.5)
     assert picture[:, 3 * width // 4].max() < 10
+
+
+def test_the_picture_is_librosas_spectrogram():
+    speech = read_audio(next(EMBEDDED.rglob("john-1-0000.flac")))[0][0, : 560 * 160]
+    flac = media.pack_clips(["speech"], lambda clip: speech)["speech"]
+    picture = np.asarray(Image.open(io.BytesIO(media.spectrogram(flac, seconds=5.6))).convert("L"))
+    spectra = librosa.stft(soundfile.read(io.BytesIO(flac))[0], n_fft=400, hop_length=160)
+    level = librosa.amplitude_to_db(abs(spectra), ref=np.max, top_db=60)[:0:-1, :560]
+    expected = level.reshape(100, 2, 560).mean(axis=1)
+    assert np.corrcoef(picture.ravel(), expected.ravel())[0, 1] > 0.98
 
 
 def test_long_noisy_recordings_fit_in_20_mb(tmp_path):

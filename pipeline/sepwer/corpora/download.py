@@ -1,13 +1,11 @@
 """Fetching LibriSpeech from OpenSLR."""
 
-import http.client
 import shutil
 import tarfile
 import tempfile
-import urllib.request
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from sepwer.digest import file_digest
 from sepwer.errors import SepwerError, require
 from sepwer.paths import cache_home
 
@@ -36,9 +34,9 @@ def fetch_corpus(name: str, *, parent: Path | None = None, mirror: str = MIRROR)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
             archive = Path(scratch, f"{name}.tar.gz")
             url = f"{mirror.rstrip('/')}/{archive.name}"
-            _download(url, archive)
-            require(file_digest(archive) == ARCHIVES[name], f"{url}: wrong checksum; try again")
+            _download(url, ARCHIVES[name], archive)
             try:
+                # pooch's own Untar lets files out of the folder before Python 3.12.
                 with tarfile.open(archive) as tar:
                     tar.extractall(scratch, filter="data")
             except tarfile.TarError as error:
@@ -47,15 +45,19 @@ def fetch_corpus(name: str, *, parent: Path | None = None, mirror: str = MIRROR)
     return target
 
 
-def _download(url: str, path: Path) -> None:
-    from rich.console import Console
-    from rich.progress import wrap_file
+def _download(url: str, sha256: str, archive: Path) -> None:
+    import ftplib
 
+    import pooch
+
+    copy = _copy if url.startswith("file:") else None  # pooch knows only the network's protocols
     try:
-        with urllib.request.urlopen(url, timeout=60) as response, path.open("wb") as file:
-            size = int(response.headers.get("Content-Length", 0))
-            console = Console(stderr=True)
-            with wrap_file(response, size, description=path.name, console=console) as reader:
-                shutil.copyfileobj(reader, file)
-    except (OSError, ValueError, http.client.HTTPException) as error:
+        pooch.retrieve(url, sha256, archive.name, archive.parent, downloader=copy, progressbar=True)
+    except (OSError, ValueError, ftplib.Error) as error:
         raise SepwerError(f"cannot download {url}: {error}") from None
+
+
+def _copy(url: str, file: str, _: object) -> None:
+    from urllib.request import url2pathname
+
+    shutil.copyfile(url2pathname(urlsplit(url).path), file)

@@ -67,7 +67,11 @@ def clip_seconds(flac: bytes) -> float:
 
 
 def spectrogram(flac: bytes, *, seconds: float) -> bytes:
-    """A JPEG of 0-8 kHz over this many seconds."""
+    """A JPEG of 0-8 kHz over this many seconds.
+
+    Importing librosa's STFT would add a second to every run, and ten to the first. It also fails
+    where numba has no folder for its cache.
+    """
     audio = soundfile.read(io.BytesIO(flac), dtype="float32")[0]
     starts = np.linspace(0, seconds * SAMPLE_RATE, _COLUMNS, endpoint=False).astype(int)
     padded = np.pad(audio, (_WINDOW // 2, max(0, starts[-1] + _WINDOW - len(audio))))
