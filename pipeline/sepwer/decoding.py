@@ -97,7 +97,7 @@ def _knows_length(path: Path, file: soundfile.SoundFile) -> bool:
     if file.format == "OGG":
         with _mapped(path) as content:  # joined files have a first page each
             return content.find(b"OggS\0\2", 1) < 0
-    return bool(file.format != "MP3" and file.seekable() and file.frames < 2**62)
+    return bool("MPEG" not in file.subtype and file.seekable() and file.frames < 2**62)
 
 
 def _goes_on(path: Path, size: int, chunks: _Chunks) -> bool:

@@ -82,6 +82,7 @@ def test_unclear_arrays_are_refused(options, message):
     [
         "0.04,0,0.01\n-0.02,0.035,0.01\n-0.02,-0.035,-0.02",
         "# in the room\n3.04 2 1.01\n\n2.98 2.035 1.01\n2.98 1.965 0.98\n",
+        "# x_cm y_cm z_cm\n4 0 1\n# 9 9 9\n\N{MINUS SIGN}2 3.5 1\n-2 -3.5 -2",
         "0,04 0 0,01\n-0,02 0,035 0,01\n-0,02 -0,035 -0,02",
         "\ufeffOur array;;\r\nZ;Y;X\r\n0,01;0;0,04\r\n;;\r\n0,01;0,035;-0,02\r\n-0,02;-0,035;-0,02",
         'mic,"x (mm)",y_mm,z [cm]\n1,40,0,1\n2,-20,35,1\n3,-20,-35,-2',
@@ -99,6 +100,8 @@ def test_coordinates_as_people_save_them(tmp_path, text):
         ("1,0.04,0,0\n2,0,0,0", "under a header"),
         ("x,y,z\n0,0,0\n0.1,,0", "line 3: has no number for y"),
         ("x,y\n0,04,0\n0,0", "line 2: more cells than columns"),
+        ("0.04,0,n/a\n0,0,0", "line 1: has no number for z"),
+        ("#REF!,0,0\n0,0,0", "line 1: has no number for x"),
         ("x,y,z", "lists 0 microphones"),
         ("", "a line for each microphone"),
     ],

@@ -26,13 +26,13 @@ def metres(text: str, unit: str | None = None) -> float:
 def read_coordinates(path: Path) -> tuple[tuple[float, ...], ...]:
     """Each microphone's (x, y, z) in metres from their mean. Without a z, the array lies flat."""
     require(path.stat().st_size < 2**20, f"{path}: is too large for a list of microphones")
-    lines = [(place, line) for place, line in read_lines(path) if not line.startswith("#")]
-    rows = [(place, cells) for place, line in lines if any(cells := _cells(line))]
-    header = next((cells for _, cells in rows if {"x", "y"} <= _axes(cells).keys()), None)
+    rows = [(place, cells) for place, line in read_lines(path) if (cells := _cells(line))]
+    header = next((cells for _, cells in rows if _is_header(cells)), None)
     if header:
         axes, first = _axes(header), [cells for _, cells in rows].index(header) + 1
     else:
-        first = next((n for n, (_, cells) in enumerate(rows) if _LENGTH.match(cells[-1])), 0)
+        starts = (n for n, (_, cells) in enumerate(rows) if not _is_title(cells))
+        first = next(starts, 0)
         require(rows and len(rows[first][1]) in (2, 3), f"{path}: {_EXAMPLE}")
         axes = {axis: (column, None) for column, axis in enumerate("xyz"[: len(rows[first][1])])}
     rows = rows[first:]
@@ -55,13 +55,23 @@ def read_coordinates(path: Path) -> tuple[tuple[float, ...], ...]:
 
 
 def _cells(line: str) -> list[str]:
-    """Beside any other separator, a comma is a decimal point."""
+    """None of a comment, unless it is the header. Beside other separators, a comma is a point."""
+    is_comment = re.match(r"#+(\s|$)", line)
+    line = line[is_comment.end() if is_comment else 0 :].replace("\N{MINUS SIGN}", "-")
     is_spaced = "," not in line or re.fullmatch(r"(-?\d+(,\d+)? +)+-?\d+(,\d+)?", line)
     separator = next((mark for mark in ";\t|" if mark in line), None if is_spaced else ",")
     cells = [cell.strip(' "').lower() for cell in line.split(separator)]
     while cells and not cells[-1]:
         cells.pop()
-    return cells
+    return [] if is_comment and not _is_header(cells) else cells
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"x", "y"} <= _axes(cells).keys()
+
+
+def _is_title(cells: list[str]) -> bool:
+    return not (_LENGTH.match(cells[0]) or _LENGTH.match(cells[-1]))
 
 
 def _axes(cells: list[str]) -> dict[str, tuple[int, str | None]]:

@@ -21,7 +21,7 @@ class _Codec:
 
 
 _CODECS = {
-    "opus": _Codec("libopus", ".ogg", 16, range(6, 129)),
+    "opus": _Codec("libopus", ".ogg", 16, range(6, 65)),
     "mp3": _Codec("libmp3lame", ".mp3", 32, range(8, 65, 8)),
     "aac": _Codec("aac", ".m4a", 32, range(12, 41)),
     "mulaw": _Codec("pcm_mulaw", ".wav"),
