@@ -16,8 +16,8 @@ def experiment(speech: Corpus, scenes: int, seed: int) -> Experiment:
     rooms = []
     for array in ARRAYS:
         matched = Room(array=array)
-        mismatched = replace(matched, gain_mismatch=3, phase_mismatch=10)
-        rooms += [matched, mismatched, replace(mismatched, drift=20)]
+        mismatched = replace(matched, gain_mismatch=3.0, phase_mismatch=10.0)
+        rooms += [matched, mismatched, replace(mismatched, drift=20.0)]
     return Experiment(
         scenes=draw_scenes(speech, rooms, count=scenes, seed=seed), methods="wpe+auxiva,best"
     )

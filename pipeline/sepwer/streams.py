@@ -28,6 +28,7 @@ _OPTIONS = {
     "protocol_whitelist": "file",
 }
 _CUT_SHORT = re.compile("ended prematurely|partial file")  # in FFmpeg's log
+_MP3_FRAME = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]")  # as against a tag or padding
 _STEADY_CODECS = ("aac", "alac", "flac", "mp3", "opus")  # equal durations hold equal samples
 _EDGE = 8  # packets at each end, from which a decoder may trim the encoder's padding
 _RUN_UP = 1.0  # seconds decoded before a span, for the decoder's state to settle
@@ -156,7 +157,7 @@ def _is_truncated(track: Any, last: Any, seconds: float, log: list[tuple[int, st
 
 def _is_cut_mp3_frame(packet: bytes) -> bool:
     """The decoder makes do with part of a frame, but the parser waits for the rest."""
-    return packet.startswith(b"\xff") and not av.CodecContext.create("mp3", "r").parse(packet)
+    return bool(_MP3_FRAME.match(packet)) and not av.CodecContext.create("mp3", "r").parse(packet)
 
 
 def _packets(track: Any) -> Iterator[Any]:
