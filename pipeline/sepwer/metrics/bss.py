@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from sepwer.errors import require
-from sepwer.metrics.signal import LIMIT_DB, decibels
+from sepwer.metrics.signal import LIMIT_DB, centred, decibels
 from sepwer.types import Array
 
 Engine = Literal["sepwer", "mir_eval"]
@@ -47,6 +47,7 @@ def bss_eval(
 class BssEval:
     """One scene's references, factored once, to score any number of sets of estimates.
 
+    Every signal's mean is removed first, whichever the engine.
     Scores lie within +-100 dB; a silent estimate gets -100, and a silent reference NaN.
     """
 
@@ -155,6 +156,7 @@ def _unit_energy(signals: ArrayLike, name: str) -> Array:
         f"{name} must be (sources, samples), not {array.shape}",
     )
     require(np.isfinite(array).all(), f"{name} hold NaN or infinite samples")
+    array = centred(array)
     norms = np.linalg.norm(array, axis=1, keepdims=True)
     return np.asarray(array / np.where(norms > 0, norms, 1))
 

@@ -1,4 +1,7 @@
-"""Measures that compare an estimate with its reference sample by sample."""
+"""Measures that compare an estimate with its reference sample by sample.
+
+None counts a DC offset, which nobody hears.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,17 +18,25 @@ def decibels(signal: ArrayLike, error: ArrayLike) -> Array:
     return np.asarray(np.clip(np.nan_to_num(ratio, nan=-LIMIT_DB), -LIMIT_DB, LIMIT_DB))
 
 
+def centred(signals: ArrayLike) -> Array:
+    """Less their means over the last axis. A constant becomes exactly zero, and so silent."""
+    array = np.asarray(signals, float)
+    array = array - array[..., :1]
+    array -= array.mean(axis=-1, keepdims=True)
+    return np.asarray(array)
+
+
 def si_sdr(reference: ArrayLike, estimate: ArrayLike) -> Array:
-    """Scale-invariant SDR (Le Roux et al., 2019) in dB, over the last axis, means left in."""
-    estimate = np.asarray(estimate, float)
-    target = _fit(np.asarray(reference, float), to=estimate)
+    """Scale-invariant SDR (Le Roux et al., 2019) in dB, over the last axis."""
+    estimate = centred(estimate)
+    target = _fit(centred(reference), to=estimate)
     return decibels(np.vecdot(target, target), np.sum((estimate - target) ** 2, axis=-1))
 
 
 def psnr(reference: ArrayLike, estimate: ArrayLike) -> Array:
     """The reference's peak over the RMS error in dB, after matching sign and scale."""
-    reference = np.asarray(reference, float)
-    error = reference - _fit(np.asarray(estimate, float), to=reference)
+    reference = centred(reference)
+    error = reference - _fit(centred(estimate), to=reference)
     return decibels(np.max(reference**2, axis=-1), np.mean(error**2, axis=-1))
 
 
@@ -33,6 +44,7 @@ def delay(reference: Array, estimate: Array, *, limit: int) -> int:
     """Samples by which the estimate lags, up to `limit`; 0 unless a shift fits clearly better."""
     import scipy.fft
 
+    reference, estimate = centred(reference), centred(estimate)
     size = scipy.fft.next_fast_len(len(reference) + limit, real=True)
     spectrum = scipy.fft.rfft(reference, size).conj() * scipy.fft.rfft(estimate, size)
     lags = np.arange(-limit, limit + 1)

@@ -11,17 +11,30 @@ from sepwer.types import Array
 
 OVERLAP = 4
 _MAX_FRAMES = 2000
+_HARMLESS_OFFSET = 0.05  # of a channel's RMS
 
 
 def in_frequency_domain(
     process: Callable[[Array], Array], audio: Array, *, sample_rate: int, frame: float
 ) -> Array:
     """Apply a function of spectra to audio, at unit peak so that no floor depends on the level."""
-    audio = as_channels(audio)
+    audio = without_offsets(as_channels(audio))
     peak = np.abs(audio).max()
     size = frame_size(frame, sample_rate)
     spectra = process(analyze(audio / (peak or 1), size))
     return np.asarray(synthesize(spectra, audio.shape[1]) * peak)
+
+
+def without_offsets(audio: Array) -> Array:
+    """Less any DC offset, which would be the loudest source of all. Digital silence stays zero."""
+    has_sound = audio.any(axis=0)
+    count = max(1, np.count_nonzero(has_sound))
+    offsets = audio.sum(axis=1, dtype=float) / count
+    mean_squares = np.einsum("ct,ct->c", audio, audio, dtype=float) / count
+    if np.all(offsets**2 <= _HARMLESS_OFFSET**2 * mean_squares):
+        return audio
+    offsets = offsets.astype(audio.dtype)[:, None]
+    return np.asarray(np.subtract(audio, offsets, out=np.zeros_like(audio), where=has_sound))
 
 
 def analyze(audio: Array, size: int) -> Array:
@@ -39,9 +52,10 @@ def synthesize(spectra: Array, samples: int) -> Array:
     return np.stack([istft(x, hop=hop, samples=samples) for x in spectra.swapaxes(0, 1)])
 
 
-def thinned(spectra: Array) -> Array:
-    """Evenly spaced frames: enough to fit a fixed filter, however long the recording is."""
-    return np.ascontiguousarray(spectra[..., :: math.ceil(spectra.shape[-1] / _MAX_FRAMES)])
+def thinned(spectra: Array, usable: Array | None = None) -> Array:
+    """Evenly spaced frames, of the usable ones: enough to fit a fixed filter to any recording."""
+    frames = np.arange(spectra.shape[-1]) if usable is None else np.flatnonzero(usable)
+    return spectra.take(frames[:: math.ceil(len(frames) / _MAX_FRAMES)], axis=-1)
 
 
 def hermitian(matrices: Array) -> Array:

@@ -9,6 +9,7 @@ from sepwer.separation import kernels, spatial
 from sepwer.separation.alignment import align, reorder
 from sepwer.separation.beamforming import masked_mvdr
 from sepwer.separation.checks import check_count, check_frame
+from sepwer.separation.pauses import around_pauses
 from sepwer.types import Array
 
 
@@ -89,6 +90,4 @@ class CACGMM:
             masks = cluster(spectra, n_sources + 1, iterations=self.iterations, rng=rng)
             return masked_mvdr(spectra, without_noise(masks, spectra))
 
-        return spatial.in_frequency_domain(
-            separate, audio, sample_rate=sample_rate, frame=self.frame
-        )
+        return around_pauses(separate, audio, sample_rate=sample_rate, frame=self.frame)

@@ -9,6 +9,7 @@ from sepwer.separation.alignment import align, reorder
 from sepwer.separation.checks import check_count, check_frame, require_enough_mics
 from sepwer.separation.convolutive.iva import auxiva
 from sepwer.separation.convolutive.nmf import LowRank, gradient_parts, step
+from sepwer.separation.pauses import around_pauses
 from sepwer.types import Array
 
 FLOOR = 1e-3  # added to the variances, of whitened spectra
@@ -92,6 +93,4 @@ class FastMNMF:
             fastmnmf(white, model, iterations=self.iterations - first)
             return wiener(white, whitener, model)[:, :n_sources]
 
-        return spatial.in_frequency_domain(
-            separate, audio, sample_rate=sample_rate, frame=self.frame
-        )
+        return around_pauses(separate, audio, sample_rate=sample_rate, frame=self.frame)

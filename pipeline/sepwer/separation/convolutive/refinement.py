@@ -5,6 +5,7 @@ from scipy.ndimage import uniform_filter1d
 
 from sepwer.separation import kernels, spatial
 from sepwer.separation.alignment import align, reorder
+from sepwer.separation.pauses import speech_frames
 from sepwer.stft import frame_size
 from sepwer.types import Array
 
@@ -20,18 +21,20 @@ def refit(audio: Array, talkers: Array, *, sample_rate: int, frame: float, round
     """
     size, mask_size = frame_size(frame, sample_rate), frame_size(_MASK_FRAME, sample_rate)
     spectra = spatial.analyze(audio, size)
-    white, _ = spatial.whiten(spectra)
+    speech = speech_frames(spectra, frame)
+    white, whitener = spatial.whiten(spectra.compress(speech, axis=-1))
+    all_white = white if speech.all() else spatial.filtered(whitener, spectra)
     white_transposed = spatial.hermitian(white)
     for _ in range(rounds):
         rough = spatial.analyze(talkers, mask_size)
         masked = spatial.synthesize(rough * shares(spatial.power(rough)) ** 2, audio.shape[1])
-        guide = spatial.analyze(masked, size)
+        guide = spatial.analyze(masked, size).compress(speech, axis=-1)
         filters = (guide @ white_transposed).astype(complex)
         weights = 1 / _band_loudness(spatial.power(guide), round(_BAND * frame))
         covariances = kernels.weighted_covariances(white, weights)
         for _ in range(2):
             kernels.iterative_projection(filters, covariances)
-        images = spatial.project_back(spatial.filtered(filters, white), spectra[:, 0])
+        images = spatial.project_back(spatial.filtered(filters, all_white), spectra[:, 0])
         talkers = spatial.synthesize(images, audio.shape[1])
     return talkers
 

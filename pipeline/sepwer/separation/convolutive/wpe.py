@@ -9,6 +9,7 @@ from scipy.linalg.lapack import cposv
 from sepwer.compiled import compiled
 from sepwer.separation import spatial
 from sepwer.separation.checks import check_count, check_frame
+from sepwer.separation.pauses import speech_frames
 from sepwer.types import Array
 
 _FRAMES_PER_UNKNOWN = 4  # with fewer, the prediction starts to fit the speech itself
@@ -16,11 +17,13 @@ _FLOOR = 0.03
 _LOADING = 1e-7  # of the trace: the rounding of float32 sums
 
 
-def wpe(spectra: Array, *, taps: int, delay: int, iterations: int) -> Array:
-    """Take from `(bins, channels, frames)` spectra what their past predicts."""
+def wpe(
+    spectra: Array, *, taps: int, delay: int, iterations: int, speech: Array | bool = True
+) -> Array:
+    """Take from `(bins, channels, frames)` spectra what their past predicts in `speech` frames."""
     _, channels, frames = spectra.shape
     dereverberated = spectra.copy()
-    if not (taps := usable_taps(spectra, taps)):
+    if not (taps := usable_taps(spectra, taps, speech)):
         return dereverberated
     lags = np.array([0, *range(delay, delay + taps)])
     pairs = _pairs_by_gap(lags)
@@ -30,8 +33,8 @@ def wpe(spectra: Array, *, taps: int, delay: int, iterations: int) -> Array:
     present, weights = parts[..., lags[-1] :][..., :frames], np.zeros_like(parts[0, 0])
     for observed, output in zip(spectra, dereverberated, strict=True):
         present[:] = observed.real, observed.imag
-        # Digital silence says nothing about the room, and would otherwise weigh the most.
-        estimate, has_sound = present, observed.any(axis=0)
+        # A pause says nothing about the room, and would otherwise weigh the most.
+        estimate, has_sound = present, observed.any(axis=0) & speech
         for _ in range(iterations):
             variances = np.einsum("pct,pct->t", estimate, estimate)
             weights[:frames] = has_sound / spatial.floored(variances, _FLOOR)
@@ -41,9 +44,9 @@ def wpe(spectra: Array, *, taps: int, delay: int, iterations: int) -> Array:
     return dereverberated
 
 
-def usable_taps(spectra: Array, taps: int) -> int:
+def usable_taps(spectra: Array, taps: int, speech: Array | bool = True) -> int:
     """No more taps than the frames that hold sound can support."""
-    frames = np.count_nonzero(np.any(spectra, axis=(0, 1)))
+    frames = np.count_nonzero(np.any(spectra, axis=(0, 1)) & speech)
     return int(min(taps, frames // (_FRAMES_PER_UNKNOWN * spectra.shape[1])))
 
 
@@ -133,7 +136,10 @@ class WPE:
     def __call__(self, audio: Array, *, sample_rate: int) -> Array:
         def dereverberate(spectra: Array) -> Array:
             taps = self.taps or min(16, 60 // spectra.shape[1])
-            return wpe(spectra, taps=taps, delay=self.delay, iterations=self.iterations)
+            speech = speech_frames(spectra, self.frame)
+            return wpe(
+                spectra, taps=taps, delay=self.delay, iterations=self.iterations, speech=speech
+            )
 
         return spatial.in_frequency_domain(
             dereverberate, audio, sample_rate=sample_rate, frame=self.frame

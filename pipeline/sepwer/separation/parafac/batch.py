@@ -25,7 +25,8 @@ from sepwer.separation.parafac.unmixing import (
     received_power,
     unmix,
 )
-from sepwer.separation.spatial import OVERLAP, filtered, in_frequency_domain
+from sepwer.separation.pauses import around_pauses
+from sepwer.separation.spatial import OVERLAP, filtered
 from sepwer.types import Array
 
 
@@ -73,7 +74,7 @@ class Parafac:
             separated *= image_gains(mixing, self.scaling)
             return separated
 
-        return in_frequency_domain(images, audio, sample_rate=sample_rate, frame=self.frame)
+        return around_pauses(images, audio, sample_rate=sample_rate, frame=self.frame)
 
     def fit(self, spectra: Array, n_sources: int, rng: np.random.Generator) -> Fit:
         """Fit, unmix and align `(bins, mics, frames)`."""

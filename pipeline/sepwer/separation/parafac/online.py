@@ -13,7 +13,7 @@ from sepwer.separation.parafac.batch import Parafac, require_blocks
 from sepwer.separation.parafac.model import require_identifiable
 from sepwer.separation.parafac.tracker import Tracker
 from sepwer.separation.parafac.unmixing import Scaling, Unmixing
-from sepwer.separation.spatial import OVERLAP
+from sepwer.separation.spatial import OVERLAP, without_offsets
 from sepwer.stft import frame_size, hann, synthesis_window
 from sepwer.types import Array
 
@@ -104,7 +104,7 @@ class Stream:
 
     def _separate(self, samples: Array) -> Array:
         """One block's samples in; out, those to which no later frame will add."""
-        size = len(self._analysis)
+        size, samples = len(self._analysis), without_offsets(samples)
         frames = sliding_window_view(samples, size, axis=-1)[:, :: self.hop] * self._analysis
         images = self._tracker(np.ascontiguousarray(scipy.fft.rfft(frames).transpose(2, 0, 1)))
         separated = scipy.fft.irfft(images.T, size) * self._synthesis

@@ -17,6 +17,7 @@ from sepwer.separation.parafac.covariances import (
 from sepwer.separation.parafac.diagonalisation import simultaneous_diagonalisation
 from sepwer.separation.parafac.model import TINY, fit_powers, flatten, loaded, misfit, unit
 from sepwer.separation.parafac.unmixing import image_gains, received_power, unmix
+from sepwer.separation.pauses import Onset
 from sepwer.separation.spatial import filtered, power
 from sepwer.types import Array
 
@@ -41,6 +42,7 @@ class Tracker:
         self.batch, self.n_sources, self.forgetting = batch, n_sources, forgetting
         self.step = n_sources + 1
         self.recent: deque[Array] = deque(maxlen=REFIT_AGES[-1] * self.step)
+        self.is_onset = Onset(fewest=RESTART_AGE * self.step, most=REFIT_AGES[-1] * self.step)
         self.age = 0  # blocks since the start, or since the last move
         self.doubt = 0.0
         self.loudness = np.zeros(n_sources)  # of each output, over the last second or so
@@ -51,6 +53,8 @@ class Tracker:
         """`(bins, mics, frames)` -> the talkers' images `(bins, sources, frames)`."""
         if not spectra.any():  # digital silence teaches nothing, and makes nothing old
             return self._unseparated(spectra)
+        if self.is_onset(spectra):  # all that has been fitted is room tone
+            self.age, self.doubt = 0, 0.0
         self.recent.append(spectra)
         self.age += 1
         if self.mixing is not None and self.age > RESTART_AGE * self.step:
