@@ -28,6 +28,7 @@ def test_order_and_scale_do_not_matter_at_any_filter_length(seed, exponent, orde
     rng = np.random.default_rng(seed)
     references = rng.standard_normal((3, 2000))
     estimates = references + 0.2 * references[::-1] + 0.1 * rng.standard_normal((3, 2000))
+    references, estimates = (x - x.mean(axis=1, keepdims=True) for x in (references, estimates))
     scores = bss_eval(references, 10**exponent * estimates[order], 16)
     expected = fast_bss_eval.bss_eval_sources(references, estimates, filter_length=16)
     np.testing.assert_allclose([scores.sdr, scores.sir, scores.sar], expected[:3], atol=1e-5)
@@ -71,3 +72,26 @@ def test_delay_is_recovered(lag, rng):
     reference, other = rng.standard_normal((2, 8000))
     assert delay(reference, np.roll(reference, lag) + 0.3 * other, limit=500) == lag
     assert delay(reference, other, limit=500) == 0
+
+
+@pytest.mark.parametrize("engine", ["sepwer", "mir_eval"])
+def test_an_offset_changes_no_measure(engine, rng):
+    references = 0.05 * rng.standard_normal((2, 3000))
+    estimates = references + 0.1 * references[::-1] + 0.005 * rng.standard_normal((2, 3000))
+
+    def measures(references, estimates):
+        scores = bss_eval(references, estimates, engine=engine)
+        lags = [delay(references[0], np.roll(estimates[0], 40), limit=500)] * 2
+        ratios = si_sdr(references, estimates), psnr(references, estimates)
+        return [scores.sdr, scores.sir, scores.sar, *ratios, lags]
+
+    expected = measures(references, estimates)
+    np.testing.assert_allclose(expected[3], 17, atol=0.3)  # two errors of -20 dB
+    np.testing.assert_allclose(measures(references, estimates + 0.1), expected, atol=1e-6)
+    np.testing.assert_allclose(measures(references - 0.1, estimates + 0.3), expected, atol=1e-6)
+
+
+def test_a_constant_counts_as_silence(rng):
+    sound, constant = rng.standard_normal(4001), np.full(4001, 0.1)
+    assert bss_eval([sound], [constant], 8).sdr[0] == si_sdr(sound, constant) == -100
+    assert np.isnan(bss_eval([constant, sound], [sound, sound], 8).sdr[0])

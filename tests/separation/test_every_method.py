@@ -1,10 +1,13 @@
 """What holds for every built-in method, on audio."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 from sepwer import Circle, Room, SepwerError, bss_eval, draw_scenes, load_corpus, separate
 from sepwer.metrics import delay, si_sdr
+from sepwer.separation import ica, parse_method
 from sepwer.separation.registry import METHODS
 from sepwer.types import Oracle
 
@@ -25,11 +28,16 @@ def mixture():
 
 
 def awkward(audio):
-    audio = audio[:, RATE : 2 * RATE + 77]
-    level = 1 / audio.std()
+    speech, audio = audio, audio[:, RATE : 2 * RATE + 77]
+    level, click = 1 / audio.std(), np.zeros((3, 4 * RATE))
+    click[:, RATE] = 1, 0.5, -0.2
+    click[:, RATE + 1] = 0.3, -1, 0.1
     return {
         "digital silence": 0 * audio,
+        "a constant": 0 * audio + 0.1,
         "a silent stretch": audio * (np.arange(audio.shape[1]) > RATE // 2),
+        "a long silence": np.pad(speech[:, RATE : 3 * RATE], [(0, 0), (2 * RATE, 0)]),
+        "a click": click,
         "a dead channel": audio * [[1], [0], [1]],
         "a dead reference": audio * [[0], [1], [1]],
         "a duplicated channel": audio[[0, 0, 2]],
@@ -41,17 +49,29 @@ def awkward(audio):
     }
 
 
+def refusals(name):
+    """The cases that the manual says a method refuses, with the cause that it must give."""
+    if name in ica.METHODS:
+        constant = dict.fromkeys(["digital silence", "a constant", "a dead reference"], "constant")
+        return constant | {"identical channels": "rank-deficient"}
+    if "parafac" in name:
+        return dict.fromkeys(["half a second", "a few samples"], "too short")
+    return {}
+
+
 @pytest.mark.parametrize("name", [*BLIND, "wpe+auxiva"])
-def test_awkward_audio_gives_finite_output_or_a_clear_error(name, mixture):
+def test_awkward_audio_gives_finite_output_unless_the_manual_refuses_it(name, mixture, rng):
+    # The method itself: `separate` would first leave out the faulty channels.
+    method = partial(parse_method(name), sample_rate=RATE, n_sources=2, rng=rng)
     for case, audio in awkward(mixture.observed).items():
-        try:
-            sources = separate(audio.astype(np.float32), name, sample_rate=RATE)
-        except SepwerError as error:
-            assert "it returned" not in str(error), case
-            assert "dBFS" not in case
-        else:
-            assert sources.shape == (2, audio.shape[1]), case
-            assert abs(sources).max() <= 100 * abs(audio).max(), case
+        if cause := refusals(name).get(case):
+            with pytest.raises(SepwerError, match=cause):
+                method(audio.astype(np.float32))
+            continue
+        sources = method(audio.astype(np.float32))
+        assert sources.shape == (2, audio.shape[1]), case
+        assert np.isfinite(sources).all(), case
+        assert abs(sources).max() <= 100 * abs(audio).max(), case
 
 
 @pytest.mark.parametrize("name", CONVOLUTIVE)

@@ -21,7 +21,7 @@ _LOWEST_BIN = 2  # under 50 Hz even sound microphones differ widely
 _TINY = 1e-30
 
 # The difference between two channels, in dB of their level, that each kind of copy may leave.
-_EXACT, _ROUNDED, _CODED = -100, -45, -15
+_EXACT, _ROUNDED, _CODED = -100, -45, -18
 # A channel's speech over its noise, in dB.
 _NO_SPEECH, _SOME_SPEECH, _NOISY = -5, -2, 15
 # By how many dB that ratio is behind the other channels'.
@@ -115,7 +115,7 @@ def _is_copy(original: Array, other: Array) -> bool:
     in_phase = np.sum(following.real**2) / over_time.sum()
     in_quadrature = np.sum(following.imag**2) / over_time.sum()
     is_steady = over_time.mean() < 5 * np.quantile(over_time, 0.2)
-    return bool(in_phase < 0.38 and in_quadrature < 0.11 and (level < _ROUNDED or not is_steady))
+    return bool(in_phase < 0.38 and in_quadrature < 0.14 and (level < _ROUNDED or not is_steady))
 
 
 def _noisy(spectra: Array, channels: list[int]) -> dict[int, str]:

@@ -28,10 +28,11 @@ def in_frequency_domain(
 def without_offsets(audio: Array) -> Array:
     """Less any DC offset, which would be the loudest source of all. Digital silence stays zero."""
     has_sound = audio.any(axis=0)
-    count = max(1, np.count_nonzero(has_sound))
+    count = int(has_sound.sum()) or 1
     offsets = audio.sum(axis=1, dtype=float) / count
     mean_squares = np.einsum("ct,ct->c", audio, audio, dtype=float) / count
-    if np.all(offsets**2 <= _HARMLESS_OFFSET**2 * mean_squares):
+    by_chance = 5 / math.sqrt(count)  # five standard errors of the mean of white noise
+    if np.all(offsets**2 <= max(_HARMLESS_OFFSET, by_chance) ** 2 * mean_squares):
         return audio
     offsets = offsets.astype(audio.dtype)[:, None]
     return np.asarray(np.subtract(audio, offsets, out=np.zeros_like(audio), where=has_sound))

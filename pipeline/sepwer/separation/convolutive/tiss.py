@@ -10,12 +10,19 @@ from sepwer.separation.convolutive.iva import SourceModel, frame_weights
 from sepwer.separation.convolutive.wpe import usable_taps
 from sepwer.types import Array
 
+_HUGE = 1e12
+
 
 def tiss(white: Array, *, taps: int, delay: int, iterations: int, model: SourceModel) -> Array:
     """As many dry sources as the whitened spectra have channels, at no particular scale."""
     sources, taps = white.copy(), usable_taps(white, taps)
     for _ in range(iterations):
-        (weights,) = frame_weights(spatial.power(sources), model)
+        power = spatial.power(sources)
+        levels = power.mean(axis=(0, 2))[:, None]
+        if levels.max() > _HUGE:  # the Gaussian model fixes no scale, and silence makes it grow
+            sources /= np.sqrt(levels + 1)
+            power = spatial.power(sources)
+        (weights,) = frame_weights(power, model)
         kernels.source_steering(sources, white, weights, delay, taps)
     return sources
 

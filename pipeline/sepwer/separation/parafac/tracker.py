@@ -54,7 +54,7 @@ class Tracker:
         if not spectra.any():  # digital silence teaches nothing, and makes nothing old
             return self._unseparated(spectra)
         if self.is_onset(spectra):  # all that has been fitted is room tone
-            self.age, self.doubt = 0, 0.0
+            self.age, self.doubt, self.mixing = 0, 0.0, None
         self.recent.append(spectra)
         self.age += 1
         if self.mixing is not None and self.age > RESTART_AGE * self.step:
