@@ -44,6 +44,7 @@ FAULTS = {
     "faint hiss": (lambda x: 1e-3 * hiss(x), "only noise"),
     "hum": (hum, "only noise"),
     "added hiss": (lambda x: x + hiss(x), "much noisier than the others"),
+    "overdriven": (lambda x: x.clip(-2 * x.std(), 2 * x.std()), "clipped"),
     "added hum": (lambda x: x + hum(x), "much noisier than the others"),
 }
 
@@ -136,6 +137,10 @@ def test_a_healthy_array_is_untouched(name, rng):
 def test_measured_rooms_and_a_shadowed_ear_are_untouched(rirs, talkers, count, data, rng):
     for audio in recordings(Measured(data / "rooms" / rirs, snr=(5, 30)), talkers, count):
         assert_untouched(audio, rng)
+
+
+def test_an_array_that_clips_as_a_whole_is_untouched(five, rng):
+    assert_untouched(five.clip(-five.std(), five.std()), rng)
 
 
 def test_a_steady_source_that_all_hear_is_no_fault(five, rng):

@@ -35,13 +35,15 @@ class SoundChannels:
 
 
 def sound_channels(audio: Array, *, sample_rate: int) -> SoundChannels:
-    """The channels of `(channels, samples)` that are not dead, copies or noisy: at least one."""
-    spectra = _spectra(as_channels(_excerpts(np.atleast_2d(audio), sample_rate)), sample_rate)
+    """The channels of `(channels, samples)` that have no fault of their own: at least one."""
+    excerpts = as_channels(_excerpts(np.atleast_2d(audio), sample_rate))
+    spectra = _spectra(excerpts, sample_rate)
     kept = list(range(len(spectra)))
     faults: dict[int, str] = {}
-    for find in (_silent, _copies, _noisy):
+    steps = (_silent, spectra), (_copies, spectra), (_noisy, spectra), (_clipped, excerpts)
+    for find, signals in steps:
         if len(kept) > 1 and spectra.size:
-            found = find(spectra[kept] if faults else spectra, kept)
+            found = find(signals[kept] if faults else signals, kept)
             if len(found) < len(kept):
                 faults |= found
                 kept = [channel for channel in kept if channel not in found]
@@ -175,6 +177,14 @@ def _unpredicted(covariances: Array, among: list[int], frames: int) -> Array:
     inverse = np.linalg.inv(covariances[..., among, :][..., among])
     residual = np.sum(1 / np.einsum("bfii->bfi", inverse).real, axis=(0, 1))
     return np.asarray(residual * frames / (frames - len(among) + 1))  # a fit flatters itself
+
+
+def _clipped(audio: Array, channels: list[int]) -> dict[int, str]:
+    """Channels that stay at their limits far more often than most of the array does."""
+    at_limits = (audio == audio.max(axis=1)[:, None]) | (audio == audio.min(axis=1)[:, None])
+    shares = at_limits.mean(axis=1)  # of two channels, neither can be ten times the median
+    clipped = np.flatnonzero(shares > max(0.02, 10 * np.median(shares)))
+    return {channels[i]: "clipped" for i in clipped}
 
 
 def _decibels(ratio: Array) -> Array:
