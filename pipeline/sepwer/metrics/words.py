@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 import jiwer
 import numpy as np
 
-from sepwer.languages import UNSPACED_LANGUAGES as UNSPACED_LANGUAGES
+from sepwer.languages import UNSPACED_LANGUAGES
 
 
 @dataclass(frozen=True)

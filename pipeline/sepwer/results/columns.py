@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sepwer.metrics.words import UNSPACED_LANGUAGES
+from sepwer.languages import UNSPACED_LANGUAGES
 
 ROW_KEY = ["scene", "method", "recognizer", "talker"]
 TEXTS = [
@@ -15,6 +15,17 @@ EDITS = ["substitutions", "deletions", "insertions"]
 COUNTS = ["words", *EDITS, "characters", "character_errors"]
 SIGNALS = ["sdr", "sir", "sar", "si_sdr", "psnr"]
 NUMBERS = [*COUNTS, *SIGNALS, "signal_errors", "delay", "seconds", "duration"]
+
+
+def result_columns() -> list[str]:
+    """The columns that every new results.csv starts with, in their order."""
+    return [
+        *("scene", "draw", "point", "method", "kind", "recognizer", "language", "talker"),
+        *("speaker", "utterance", "sex", "duration", "status", "note", "reference", "hypothesis"),
+        *("reference_normalized", "hypothesis_normalized", *COUNTS, "surplus", "looping"),
+        *("output", "clip", "signal_output", "signal_errors", *SIGNALS, "delay", "seconds"),
+        *("talkers", "mics", "mixing", "rt60", "rt60_measured", "snr", "angle", "overlap"),
+    ]
 
 
 def tidy(rows: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from sepwer.points import point_label, sweep_points
+from sepwer.results.table import result_table
 from sepwer.runner.cluster import on_cluster
 from sepwer.runner.plan import Plan
 from sepwer.runner.rows import scene_rows
@@ -16,11 +16,6 @@ from sepwer.types import Scene
 
 Item = TypeVar("Item")
 _LONGEST_SHARE = 8
-_COLUMNS = """scene draw point method kind recognizer language talker speaker utterance sex duration
-status note reference hypothesis reference_normalized hypothesis_normalized words substitutions
-deletions insertions characters character_errors surplus looping output clip signal_output
-signal_errors sdr sir sar si_sdr psnr delay seconds talkers mics mixing rt60 rt60_measured snr
-angle overlap""".split()  # noqa: SIM905
 
 
 def run_plan(
@@ -37,12 +32,7 @@ def run_plan(
         tasks = [[scene] for scene in scenes]
         results = on_cluster(work, tasks, scheduler=scheduler, store=plan.store)
     named = (item for _, share in results for item in share.items())
-    finished = dict(with_progress(named, total=len(scenes), unit="scenes"))
-    rows = []
-    for scene, point in zip(scenes, sweep_points(scenes), strict=True):
-        rows += [point | row | {"point": point_label(point)} for row in finished.pop(scene.name)]
-    table = pd.DataFrame(rows)
-    return table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table.columns])))
+    return result_table(scenes, dict(with_progress(named, total=len(scenes), unit="scenes")))
 
 
 def shares(scenes: Sequence[Scene], workers: int) -> Iterator[Sequence[Scene]]:
