@@ -53,10 +53,9 @@ def synthesize(spectra: Array, samples: int) -> Array:
     return np.stack([istft(x, hop=hop, samples=samples) for x in spectra.swapaxes(0, 1)])
 
 
-def thinned(spectra: Array, usable: Array | None = None) -> Array:
-    """Evenly spaced frames, of the usable ones: enough to fit a fixed filter to any recording."""
-    frames = np.arange(spectra.shape[-1]) if usable is None else np.flatnonzero(usable)
-    return spectra.take(frames[:: math.ceil(len(frames) / _MAX_FRAMES)], axis=-1)
+def thinned(spectra: Array) -> Array:
+    """Evenly spaced frames: enough to fit a fixed filter, however long the recording is."""
+    return np.ascontiguousarray(spectra[..., :: math.ceil(spectra.shape[-1] / _MAX_FRAMES)])
 
 
 def hermitian(matrices: Array) -> Array:

@@ -9,7 +9,6 @@ import numpy as np
 
 from sepwer.separation import kernels, spatial
 from sepwer.separation.checks import check_choice, check_count, check_frame, require_enough_mics
-from sepwer.separation.pauses import speech_frames
 from sepwer.types import Array
 
 SourceModel = Literal["laplace", "gauss"]
@@ -44,7 +43,7 @@ def demix(
 
     def separate(spectra: Array) -> Array:
         require_enough_mics(mics=spectra.shape[1], n_sources=n_sources)
-        white, whitener = spatial.whiten(spatial.thinned(spectra, speech_frames(spectra, frame)))
+        white, whitener = spatial.whiten(spatial.thinned(spectra))
         filters = fit(white, spatial.microphones(whitener)[:, : None if full_rank else n_sources])
         return spatial.talkers(spatial.filtered(filters @ whitener, spectra), spectra, n_sources)
 
