@@ -1,4 +1,4 @@
-"""numba's cache is used where it can be written, and done without where it cannot."""
+"""numba's cache is used where it can be written, and a private one where it cannot."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 import sepwer
@@ -39,3 +40,27 @@ def test_kernels_run_with_or_without_a_place_for_the_cache(tmp_path, writable):
     )
     assert (done.stdout.strip(), done.stderr) == ("2.718282", "")
     assert any(tmp_path.rglob("*.nbc")) == writable
+
+
+def test_librosa_loads_without_a_place_for_the_cache(tmp_path):
+    program = """
+import numpy as np
+from sepwer.reporting.media import pack_clips
+
+print(pack_clips(["a"], lambda clip: np.ones(800))["a"].picture[6:10].decode())
+"""
+    (home := tmp_path / "home").touch()
+    environment = os.environ | {
+        "HOME": str(home),
+        "XDG_CACHE_HOME": str(home),
+        "MPLCONFIGDIR": matplotlib.get_cachedir(),
+        "TMPDIR": str(tmp_path),
+        "NUMBA_CACHE_DIR": "",
+        # Without the locator that writes beside the source, as if librosa were read-only.
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator,UserWideCacheLocator",
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", program], env=environment, capture_output=True, text=True
+    )
+    assert (done.stdout.strip(), done.stderr) == ("JFIF", "")
+    assert list(tmp_path.iterdir()) == [home]

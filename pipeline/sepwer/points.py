@@ -21,6 +21,19 @@ def point_label(point: Mapping[str, Fact]) -> str:
     return ", ".join(f"{name}={value}" for name, value in point.items())
 
 
+def point_labels(points: Sequence[Mapping[str, Fact]]) -> list[str]:
+    """A label for each. Different points that would read the same are numbered, never pooled."""
+    labels = []
+    alike: dict[str, list[Mapping[str, Fact]]] = {}
+    for point in points:
+        seen = alike.setdefault(label := point_label(point), [])
+        if point not in seen:
+            seen.append(point)
+        number = seen.index(point) + 1
+        labels.append(label if number == 1 else f"{label} (#{number})")
+    return labels
+
+
 def first_at_each_point(scenes: Sequence[AnyScene], count: int | None) -> list[AnyScene]:
     """The first `count` scenes of every point, in their order. None keeps all."""
     kept, seen = [], Counter[tuple[Fact, ...]]()

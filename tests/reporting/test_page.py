@@ -1,9 +1,9 @@
 import io
 import shutil
 
-import librosa
 import numpy as np
 import pytest
+import scipy.signal
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,12 +11,14 @@ from PIL import Image
 
 from made_up_runs import RATES, fail, hiss, make_run
 from sepwer.audio import read_audio
+from sepwer.cli.report import report
 from sepwer.corpora.loading import EMBEDDED
 from sepwer.metrics import count_errors
 from sepwer.reporting import media, write_run
 from sepwer.reporting.examples import align, choose_examples
 from sepwer.reporting.findings import find
 from sepwer.results.columns import tidy
+from sepwer.store import Store
 
 SCRIPT = "<script>document.title='run'</script>"
 sentences = st.lists(st.sampled_from("abc"), max_size=8).map(" ".join)
@@ -41,22 +43,40 @@ def test_the_worst_and_typical_scenes_are_chosen():
 
 def test_a_tone_is_kept_and_pictured_at_its_pitch_and_time():
     tone = 0.01 * np.sin(2 * np.pi * 2000 * np.arange(16000) / 16000)
-    flac = media.pack_clips(["tone"], lambda clip: tone)["tone"]
-    np.testing.assert_allclose(soundfile.read(io.BytesIO(flac))[0], 100 * tone, atol=1e-3)
-    picture = np.asarray(Image.open(io.BytesIO(media.spectrogram(flac, seconds=2))).convert("L"))
+    clip = media.pack_clips(["tone"], lambda clip: np.pad(tone, (0, 16000)))["tone"]
+    kept = soundfile.read(io.BytesIO(clip.flac))[0]
+    np.testing.assert_allclose(kept[:16000], 100 * tone, atol=1e-3)
+    picture = np.asarray(Image.open(io.BytesIO(clip.picture)).convert("L"))
     height, width = picture.shape
     assert picture[:, width // 4].argmax() == pytest.approx(0.75 * height, abs=1.5)
     assert picture[:, 3 * width // 4].max() < 10
 
 
-def test_the_picture_is_librosas_spectrogram():
+def test_the_picture_is_scipys_spectrogram():
     speech = read_audio(next(EMBEDDED.rglob("john-1-0000.flac")))[0][0, : 560 * 160]
-    flac = media.pack_clips(["speech"], lambda clip: speech)["speech"]
-    picture = np.asarray(Image.open(io.BytesIO(media.spectrogram(flac, seconds=5.6))).convert("L"))
-    spectra = librosa.stft(soundfile.read(io.BytesIO(flac))[0], n_fft=400, hop_length=160)
-    level = librosa.amplitude_to_db(abs(spectra), ref=np.max, top_db=60)[:0:-1, :560]
+    clip = media.pack_clips(["speech"], lambda clip: speech)["speech"]
+    picture = np.asarray(Image.open(io.BytesIO(clip.picture)).convert("L"))
+    spectra = abs(scipy.signal.stft(speech, nperseg=400, noverlap=240)[2])[:0:-1, :560]
+    level = 20 * np.log10(np.maximum(spectra / spectra.max(), 1e-3))
     expected = level.reshape(100, 2, 560).mean(axis=1)
     assert np.corrcoef(picture.ravel(), expected.ravel())[0, 1] > 0.98
+
+
+@pytest.mark.parametrize("samples", [1, 399, 600])
+def test_the_shortest_clips_are_pictured(samples):
+    assert media.pack_clips(["a"], lambda clip: np.ones(samples))["a"].picture
+
+
+def test_reruns_and_reports_draw_no_spectrogram_again(tmp_path, monkeypatch):
+    run, store = make_run(scenes=1), Store.at(tmp_path / "store")
+    write_run(tmp_path / "first", *run, load_clip=hiss, store=store)
+    page = (tmp_path / "first" / "report.html").read_bytes()
+    monkeypatch.delattr(media, "spectrogram")
+    write_run(tmp_path / "second", *run, load_clip=hiss, store=store)
+    assert (tmp_path / "second" / "report.html").read_bytes() == page
+    report([tmp_path / "first"], out=tmp_path / "again")
+    pictures = (tmp_path / "again" / "report.html").read_bytes().count(b"image/jpeg")
+    assert pictures == page.count(b"image/jpeg") > 0
 
 
 def test_long_noisy_recordings_fit_in_20_mb(tmp_path):

@@ -7,7 +7,6 @@ import scipy.stats
 from made_up_runs import RATES, fail, make_run
 from sepwer import SepwerError
 from sepwer.reporting import compare, predictors, summarize
-from sepwer.reporting.sweeps import factor_table, sweep_lines
 from sepwer.results.columns import tidy
 
 
@@ -133,19 +132,3 @@ def test_predictors_match_scipy():
     sdr = predictors(rows).set_index("metric").loc["sdr"]
     assert sdr["overall"] == pytest.approx(expected)
     assert abs(sdr["within"]) < 0.25  # the model ties SDR to the method alone
-
-
-def test_factors_are_read_from_points():
-    table = factor_table(["size=(4, 3), array=Circle(mics=2, radius=1), group=a, b"])
-    assert list(table.iloc[0]) == ["(4, 3)", "Circle(mics=2, radius=1)", "a, b"]
-
-
-def test_sweep_lines_vary_one_factor_at_a_time():
-    star = ["a=1, b=1", "a=2, b=1", "a=3, b=1", "a=1, b=2"]
-    lines = sweep_lines(star, most=8)
-    assert [(each.factor, each.others, len(each.values)) for each in lines] == [
-        ("a", "b=1", 3),
-        ("b", "a=1", 2),
-    ]
-    [together] = sweep_lines(["a=1, b=1", "a=2, b=2"], most=8)
-    assert list(together.values) == ["a=1, b=1", "a=2, b=2"]

@@ -12,8 +12,9 @@ import pandas as pd
 
 from sepwer.errors import SepwerError, require
 from sepwer.files import write_files
+from sepwer.reporting.measures import RATES
 from sepwer.reporting.runs import Run, read_runs
-from sepwer.reporting.tables import RATES, groups
+from sepwer.reporting.tables import groups
 from sepwer.results.columns import headline_measure
 from sepwer.results.files import read_versioned
 from sepwer.results.folder import recognizer_identity
@@ -65,7 +66,7 @@ def snapshot(run: Run) -> Baseline:
         errors, words = RATES.get(headline_measure(rows), RATES["wer"])
         looped = (rows[errors] - rows[words]).clip(lower=0) * rows["looping"]
         part = rows[KEY].assign(talkers=1, words=rows[words], errors=rows[errors], looped=looped)
-        parts.append(part.dropna())
+        parts.append(part[rows["status"] != "skipped"].dropna())
     counts = pd.concat(parts).groupby(KEY, sort=False).sum().astype(int)
     places = (
         run.rows.drop_duplicates("scene").set_index("scene")[["draw", "point"]].to_dict("index")
@@ -87,7 +88,7 @@ def snapshot(run: Run) -> Baseline:
 def read_baseline(path: Path) -> Baseline:
     require(path.exists(), f"{path}: no such baseline; record one with --update")
     keys = {"normalizer", "recognizers", "scenes", "counts"}
-    content = read_versioned(path, what="baseline", version=FORMAT, keys=keys)
+    content = read_versioned(path, what="baseline", newest=FORMAT, keys=keys)
     try:
         lines = [
             (recognizer, method, scene, *values)
@@ -141,7 +142,8 @@ def gaps(run: Run, counted: Baseline) -> dict[str, str]:
     """Each method that lacks rows which its own run should have, and what it lacks."""
     talkers = counted.counts["talkers"]
     expected = talkers.groupby("scene").max().reindex(list(counted.scenes), fill_value=1)
-    found = talkers.groupby("method").sum()
+    skipped = run.rows.loc[run.rows["status"] == "skipped", "method"].value_counts()
+    found = talkers.groupby("method").sum().add(skipped, fill_value=0).astype(int)
     total = expected.sum() * len(counted.recognizers)
     return {
         method: f"{method} lacks {total - found.get(method, 0)} of its {total} rows"

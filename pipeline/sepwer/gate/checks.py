@@ -70,7 +70,9 @@ def check_method(
 
     if len(missing):
         scenes = f"{len(missing)} of {plural(len(counts), 'scene')}"
-        return conclude("FAILS", f"is missing from {scenes} (first: {missing['scene'].iloc[0]})")
+        scene, status, note = missing[["scene", "status", "note"]].iloc[0]
+        cause = f", skipped: {note}" if status == "skipped" else ""
+        return conclude("FAILS", f"is missing from {scenes} (first: {scene}{cause})")
     if len(failed):
         scene, note = failed[["scene", "note"]].iloc[0]
         return conclude("FAILS", f"failed on {plural(len(failed), 'scene')} ({scene}: {note})")

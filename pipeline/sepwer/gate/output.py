@@ -8,8 +8,9 @@ import pandas as pd
 
 from sepwer.gate.checks import Check
 from sepwer.gate.verdict import Verdict
-from sepwer.reporting.display import NAMES, interval, number
+from sepwer.reporting.display import interval, number
 from sepwer.reporting.exports import escape_markdown, to_markdown
+from sepwer.reporting.measures import measure_named
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -40,8 +41,9 @@ def _explain(check: Check) -> str:
     if check.words:
         ends = interval(*check.interval)
         unit = "characters" if check.measure == "cer" else "words"
+        title = measure_named(check.measure).title
         sentences += [
-            f"{NAMES[check.measure]} {check.before:.2f} % -> {check.after:.2f} %, a change of "
+            f"{title} {check.before:.2f} % -> {check.after:.2f} %, a change of "
             f"{_change(check)} points{f' (95 % interval {ends})' if ends else ''}.",
             f"The smallest change that these {check.words:,} {unit} can show is about "
             f"{check.smallest_change:.2f} points.",

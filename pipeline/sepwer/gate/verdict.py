@@ -105,8 +105,8 @@ def _checks(run: Run, baseline: Baseline, current: Baseline) -> list[Check]:
             f"the reference texts or their normalisation differ: scene {row.scene} has "
             f"{row.words_before:.0f} words in the baseline and {row.words:.0f} now"
         )
-    failures = run.rows[run.rows["status"] == "failed"].drop_duplicates(key)
-    table = table.merge(failures[[*key, "status", "note"]], "left", key)
+    unscored = run.rows[run.rows["status"].isin(["failed", "skipped"])].drop_duplicates(key)
+    table = table.merge(unscored[[*key, "status", "note"]], "left", key)
     kinds = dict(run.rows[["method", "kind"]].drop_duplicates().to_numpy())
     measures = {point: headline_measure(rows) for point, rows in run.rows.groupby("point")}
     several = table["recognizer"].nunique() > 1

@@ -6,51 +6,20 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from sepwer.reporting.measures import measure_named, table_measures
 from sepwer.reporting.sweeps import factor_table
-from sepwer.reporting.tables import RATES
+from sepwer.results.columns import EDITS
 
-NAMES = {
-    "wer": "WER",
-    "cer": "CER",
-    "capped_wer": "Capped WER",
-    "correct": "Correct",
-    "substitutions": "Sub",
-    "deletions": "Del",
-    "insertions": "Ins",
-    "sdr": "SDR",
-    "sdr_gain": "SDR gain",
-    "sir": "SIR",
-    "sir_gain": "SIR gain",
-    "sar": "SAR",
-    "si_sdr": "SI-SDR",
-    "si_sdr_gain": "SI-SDR gain",
-    "psnr": "PSNR",
-    "seconds": "Time",
-    "coverage": "Coverage",
-}
 _FIGURES = re.compile(r"[-+<\d.,e \[\]]*|-?inf")
-_EDITS = ("substitutions", "deletions", "insertions")
-_SHARES = (*RATES, *_EDITS, "correct", "coverage")
-BRIEF = ("wer", "correct", "cer", "capped_wer", "sdr", "sdr_gain", "seconds", "coverage")
-SIGNAL = ("sdr", "sdr_gain", "sir", "sar", "si_sdr", "psnr", "seconds", "coverage")
-USUAL = ("wer", "correct", "cer", "capped_wer", "sdr", "sdr_gain", "sir", "sar", "si_sdr")
-USUAL_AND_COST = (*USUAL, "psnr", "seconds", "coverage")
-FULL = ("wer", *_EDITS, *USUAL[1:], "psnr", "seconds", "coverage")
-
-
-def scale(measure: str) -> tuple[int, str, str]:
-    """What a measure is multiplied by for show, its unit, and the unit of a difference."""
-    if measure in _SHARES:
-        return 100, "%", "points"
-    return (1, "s", "s") if measure == "seconds" else (1, "dB", "dB")
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def heading(measure: str) -> str:
-    return f"{NAMES.get(measure, measure)} ({scale(measure)[1]})"
+def heading(name: str) -> str:
+    measure = measure_named(name)
+    return f"{measure.title} ({measure.unit})" if measure.unit else measure.title
 
 
 def split_heading(title: str) -> tuple[str, str]:
@@ -65,8 +34,8 @@ def number(value: float, spec: str = ".1f") -> str:
     return "" if math.isnan(value) else format(value, "z" + spec)
 
 
-def interval(low: float, high: float) -> str:
-    return "" if math.isnan(low) else f"[{low:z.1f}, {high:z.1f}]"
+def interval(low: float, high: float, digits: int = 1) -> str:
+    return "" if math.isnan(low) else f"[{low:z.{digits}f}, {high:z.{digits}f}]"
 
 
 def format_p(p: float, *, prefix: str = "") -> str:
@@ -75,53 +44,72 @@ def format_p(p: float, *, prefix: str = "") -> str:
     return f"{prefix}{'= ' if prefix else ''}{number(p, '.3f')}"
 
 
+def skipped(summary: pd.DataFrame) -> pd.Series:
+    """Which rows are of a method that could apply to none of their scenes."""
+    return summary["scenes"] == 0
+
+
 def method_labels(summary: pd.DataFrame) -> pd.Series:
-    """Each method's label, saying which are oracles and which are unranked."""
+    """Each method's label, saying which are oracles, which are unranked and which skipped."""
     labels = summary["method"]
     unmarked = (summary["kind"] == "oracle") & ~labels.str.contains("oracle", case=False)
     unranked = (summary["kind"] == "method") & summary["rank"].isna()
-    unranked &= (summary["failed"] > 0) | bool(summary[["wer", "sdr"]].count().sum())
-    return labels.mask(unmarked, labels + " (oracle)").mask(unranked, labels + " (unranked)")
+    unranked &= (summary["failed"] > 0) | bool(summary[summary["ranked_by"].unique()].count().sum())
+    marked = labels.mask(unmarked, labels + " (oracle)").mask(unranked, labels + " (unranked)")
+    return marked.mask(skipped(summary), labels + " (skipped)")
 
 
-def format_summary(summary: pd.DataFrame, measures: Sequence[str] = USUAL_AND_COST) -> pd.DataFrame:
-    """A summary as text, in percent and dB, without the columns that are empty."""
+def format_summary(summary: pd.DataFrame, measures: Sequence[str] | None = None) -> pd.DataFrame:
+    """A summary as text, in each measure's unit, without the columns that are empty.
+
+    Whichever measures are asked for, it shows the coverage where the means cover different scenes.
+    """
     table = _group_columns(summary)
     table["Method"] = method_labels(summary)
     ranked_by = list(summary["ranked_by"].unique())
-    for name in dict.fromkeys([*ranked_by, *measures]):
-        values = summary[name] * scale(name)[0]
-        if name in _EDITS:
+    gaps = ["coverage"] if (summary["coverage"] < 1).any() else []
+    for name in dict.fromkeys(
+        [*ranked_by, *(table_measures() if measures is None else measures), *gaps]
+    ):
+        measure = measure_named(name)
+        values = summary[name] * measure.factor
+        if name in EDITS:
             values /= summary["words"].where(summary["words"] > 0)
         if name.endswith("_gain"):
             values = values.where(summary["method"] != "mixture")
-        spec = {"seconds": ".2f", "coverage": ".0f"}.get(name, ".1f")
         if name == "coverage":  # never round a gap away
             values = (values + 1e-9) // 1
         if values.notna().any():
-            table[heading(name)] = values.map(lambda value, spec=spec: number(value, spec))
-        if name in ranked_by and summary[f"{name}_low"].notna().any():
-            ends = summary[[f"{name}_low", f"{name}_high"]].to_numpy() * scale(name)[0]
-            title = "95 % interval" if len(ranked_by) == 1 else f"{NAMES[name]} 95 % interval"
-            table[title] = pd.Series([interval(*pair) for pair in ends], summary.index)
+            table[heading(name)] = values.apply(number, spec=f".{measure.digits}f")
+        if name in ranked_by and f"{name}_low" in summary.dropna(axis=1, how="all"):
+            ends = summary[[f"{name}_low", f"{name}_high"]].to_numpy() * measure.factor
+            title = "95 % interval" if len(ranked_by) == 1 else f"{measure.title} 95 % interval"
+            texts = [interval(low, high, measure.digits) for low, high in ends]
+            table[title] = pd.Series(texts, summary.index)
     return pd.DataFrame(table)
 
 
 def format_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Paired differences as text, in points or dB."""
-    factor = pairs["measure"].map(lambda name: scale(name)[0])
-    units = {f"{NAMES.get(name, name)}, {scale(name)[2]}" for name in pairs["measure"]}
-    ends = zip(pairs["low"] * factor, pairs["high"] * factor, strict=True)
+    """Paired differences as text, in points or the metric's unit."""
+    measures = list(map(measure_named, pairs["measure"]))
+    units = {", ".join(filter(None, [measure.title, measure.step])) for measure in measures}
+    differences, intervals = [], []
+    for measure, values in zip(
+        measures, pairs[["difference", "low", "high"]].to_numpy(), strict=True
+    ):
+        difference, low, high = values * measure.factor
+        differences.append(number(difference, f".{measure.digits}f"))
+        intervals.append(interval(low, high, measure.digits))
     table = _group_columns(pairs) | {"Method": pairs["method"], "Against": pairs["against"]}
-    differences = (pairs["difference"] * factor).map(lambda value: number(value, ".1f"))
-    table[f"Difference ({' or '.join(sorted(units))})"] = differences
-    table["95 % interval"] = pd.Series([interval(*pair) for pair in ends], pairs.index)
+    table[f"Difference ({' or '.join(sorted(units))})"] = pd.Series(differences, pairs.index)
+    table["95 % interval"] = pd.Series(intervals, pairs.index)
     table |= {"p": pairs["p"].map(format_p), "Holm's p": pairs["p_holm"].map(format_p)}
     return pd.DataFrame(table)
 
 
 def format_predictors(correlations: pd.DataFrame) -> pd.DataFrame:
-    table = {"Recogniser": correlations["recognizer"], "Metric": correlations["metric"].map(NAMES)}
+    titles = correlations["metric"].map(lambda name: measure_named(name).title)
+    table = {"Recogniser": correlations["recognizer"], "Metric": titles}
     table["Outputs"] = correlations["outputs"].astype(str)
     for name, title in {"overall": "Overall", "within": "Within methods"}.items():
         table[title] = correlations[name].map(lambda value: number(value, ".2f"))
@@ -131,7 +119,7 @@ def format_predictors(correlations: pd.DataFrame) -> pd.DataFrame:
 def _group_columns(table: pd.DataFrame) -> dict[str, pd.Series]:
     """The columns before `method` that tell rows apart, with one for each swept factor."""
     keys = table.loc[:, :"method"].drop(columns="method")
-    if "point" in keys and not (factors := factor_table(keys["point"])).empty:
+    if "point" in keys and not (factors := factor_table(table)).empty:
         swept = factors.loc[keys["point"]].set_axis(keys.index)
         keys = swept.join(keys.drop(columns=["point", *swept.columns], errors="ignore"))
     texts = as_text(keys)

@@ -7,7 +7,7 @@ import jiwer
 import pandas as pd
 
 from sepwer.reporting.findings import Finding, standings
-from sepwer.reporting.tables import RATES
+from sepwer.reporting.measures import RATES, measure_named
 from sepwer.results.columns import headline_measure
 
 _MOST_METHODS = 4
@@ -34,7 +34,7 @@ def choose_examples(
     """The two worst and two middling scenes of the best method, preferring `audible` clips."""
     methods = standings(findings)[:_MOST_METHODS]
     best = next(iter(methods), "mixture")
-    own = rows[(rows["method"] == best) & (rows["status"] != "failed")]
+    own = rows[(rows["method"] == best) & ~rows["status"].isin(["failed", "skipped"])]
     if own.empty:
         return []
     own = own[own["recognizer"] == own["recognizer"].iloc[0]]
@@ -43,7 +43,7 @@ def choose_examples(
         errors, size = RATES[measure]
         badness = scenes[errors].sum() / scenes[size].sum().clip(lower=1)
     else:
-        badness = -scenes["sdr"].mean()
+        badness = -measure_named(measure).sign * scenes[measure].mean()
     places = badness.rank(ascending=False, method="first", na_option="bottom")
     heard = own.loc[[clip in audible for clip in own["clip"]], "scene"].unique()
     left = places[heard] if len(heard) else places

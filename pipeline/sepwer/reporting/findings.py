@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sepwer.reporting.display import NAMES, format_p, plural, scale
-from sepwer.reporting.tables import RATES, compare, groups, summarize
+from sepwer.reporting.display import format_p, plural, skipped
+from sepwer.reporting.measures import measure_named
+from sepwer.reporting.tables import compare, groups, summarize
+from sepwer.results.sweep import points_of, with_points
 
 _CONDITIONS = {"mixture": "the mixture", "reverberant": "one talker alone", "clean": "clean speech"}
 
@@ -37,7 +39,8 @@ def find(rows: pd.DataFrame) -> list[Finding]:
         pairs = compare(group[group["method"].isin(entered["method"])])
         scenes = plural(group["scene"].nunique(), "scene")
         title = ", ".join(part for part in (key["point"], scenes, key["recognizer"]) if part)
-        standing = entered.sort_values(measure, ascending=measure in RATES, kind="stable")
+        lowest_first = measure_named(measure).sign < 0
+        standing = entered.sort_values(measure, ascending=lowest_first, kind="stable")
         findings.append(
             Finding(title, measure, summary, pairs, *_verdict(standing, pairs, measure))
         )
@@ -45,17 +48,22 @@ def find(rows: pd.DataFrame) -> list[Finding]:
 
 
 def all_summaries(findings: list[Finding]) -> pd.DataFrame:
-    return pd.concat([finding.summary for finding in findings], ignore_index=True)
+    return _joined([finding.summary for finding in findings])
 
 
 def all_pairs(findings: list[Finding]) -> pd.DataFrame:
-    return pd.concat([finding.pairs for finding in findings], ignore_index=True)
+    return _joined([finding.pairs for finding in findings])
+
+
+def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    points = {label: point for table in tables for label, point in points_of(table).items()}
+    return with_points(pd.concat(tables, ignore_index=True), points)
 
 
 def standings(findings: list[Finding]) -> list[str]:
     """The methods from best to worst by their mean rank, then unranked ones and oracles."""
     summary = all_summaries(findings)
-    methods = summary[summary["kind"] != "condition"]
+    methods = summary[(summary["kind"] != "condition") & ~skipped(summary)]
     ranks = methods["rank"].fillna(len(summary) + (methods["kind"] == "oracle"))
     return list(
         ranks.groupby(methods["method"], sort=False).mean().sort_values(kind="stable").index
@@ -67,9 +75,9 @@ def overall(findings: list[Finding]) -> tuple[str, str]:
     if len(findings) == 1:
         only = findings[0]
         values = only.summary.set_index("method")[only.measure].dropna()
-        factor, unit, _ = scale(only.measure)
+        measure = measure_named(only.measure)
         scores = [
-            f"{name} {values[method] * factor:.1f} {unit}"
+            f"{name} {measure.amount(values[method], measure.unit)}"
             for method, name in _CONDITIONS.items()
             if method in values
         ]
@@ -91,25 +99,30 @@ def overall(findings: list[Finding]) -> tuple[str, str]:
 
 
 def _verdict(
-    standing: pd.DataFrame, pairs: pd.DataFrame, measure: str
+    standing: pd.DataFrame, pairs: pd.DataFrame, ranked_by: str
 ) -> tuple[str, str, str, bool]:
     if standing["rank"].isna().all():
         return "", "No method is ranked", "", False
     best, *others = standing.to_dict("records")
-    factor, unit, step = scale(measure)
-    score = f"{best[measure] * factor:.1f} {unit} {NAMES[measure]}"
+    measure = measure_named(ranked_by)
+    score = f"{measure.amount(best[ranked_by], measure.unit)} {measure.title}"
     name = "The unprocessed mixture" if best["method"] == "mixture" else best["method"]
     if not others or pairs.empty:
         return name, f"{name} has {score}", "", False
     second = others[0]["method"]
     two = [best["method"], second]
     pair = pairs[pairs["method"].isin(two) & pairs["against"].isin(two)].iloc[0]
-    sign = (1 if pair["method"] == second else -1) * (1 if measure in RATES else -1) * factor
+    sign = (-1 if pair["method"] == second else 1) * measure.sign
     low, high = sorted([sign * pair["low"] + 0.0, sign * pair["high"] + 0.0])
-    interval = "" if math.isnan(low) else f"95 % interval {low:.1f} to {high:.1f}, "
+    interval = (
+        ""
+        if math.isnan(low)
+        else f"95 % interval {measure.amount(low)} to {measure.amount(high)}, "
+    )
     decided = bool(pair["p_holm"] < 0.05)
     second = "the mixture" if second == "mixture" else second
     evidence = f"({interval}{format_p(pair['p_holm'], prefix='p ')})"
+    lead = measure.amount(abs(pair["difference"]), measure.step)
     doubt = "which could be noise"
     if 2 * len(pairs) / 2 ** min(int(pair["draws"]), 64) >= 0.05:  # the least p there can be
         doubt = f"but the test cannot rule out noise with {plural(pair['draws'], 'draw')}"
@@ -118,7 +131,7 @@ def _verdict(
     return (
         name,
         f"{name} {'wins' if decided else 'leads'} with {score}",
-        f"It is {abs(pair['difference']) * factor:.1f} {step} ahead of {second} {evidence}, "
+        f"It is {lead} ahead of {second} {evidence}, "
         + ("which is more than noise." if decided else f"{doubt}."),
         decided,
     )

@@ -1,8 +1,11 @@
 """The audio of a report's examples: packing it, keeping it in the run folder, and picturing it."""
 
+import base64
+import hashlib
 import io
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib
@@ -10,7 +13,9 @@ import numpy as np
 import soundfile
 from PIL import Image
 
+from sepwer.digest import code_digest, digest
 from sepwer.errors import SepwerError
+from sepwer.store import Store
 from sepwer.types import SAMPLE_RATE, Array
 
 MOST_SECONDS = 30
@@ -20,8 +25,20 @@ _DECIBELS = 60
 _WINDOW, _COLUMNS = 400, 560
 
 
-def pack_clips(clips: Iterable[str], load: Callable[[str], Array | None]) -> dict[str, bytes]:
-    """Each clip that can be had as FLAC, at full level."""
+@dataclass(frozen=True)
+class Clip:
+    flac: bytes
+    picture: bytes | None = None  # its spectrogram, which the archives of format 1 lack
+
+    @property
+    def seconds(self) -> float:
+        return float(soundfile.info(io.BytesIO(self.flac)).duration)
+
+
+def pack_clips(
+    clips: Iterable[str], load: Callable[[str], Array | None], store: Store | None = None
+) -> dict[str, Clip]:
+    """Each clip that can be had and fits in a page, as FLAC at full level and as a picture."""
     packed = {}
     for clip in clips:
         audio = load(clip)
@@ -31,54 +48,63 @@ def pack_clips(clips: Iterable[str], load: Callable[[str], Array | None]) -> dic
             steps = np.round(2047 * (audio / (np.abs(audio).max() or 1))).astype(np.int16)
             file = io.BytesIO()
             soundfile.write(file, steps * 16, SAMPLE_RATE, format="FLAC")
-            packed[clip] = file.getvalue()
-    return within_budget(packed)
+            packed[clip] = Clip(file.getvalue())
+    kept = within_budget(packed)
+    return {name: Clip(clip.flac, _picture(clip.flac, store)) for name, clip in kept.items()}
 
 
-def within_budget(
-    clips: Mapping[str, bytes],
-) -> dict[str, bytes]:
+def _picture(flac: bytes, store: Store | None) -> bytes:
+    if store is None:
+        return spectrogram(flac)
+    key = digest(hashlib.sha256(flac).hexdigest(), code_digest("reporting/media.py"))
+    text = store.remember("pictures", key, lambda: base64.b64encode(spectrogram(flac)).decode())
+    return base64.b64decode(text)
+
+
+def within_budget(clips: Mapping[str, Clip]) -> dict[str, Clip]:
     """The first clips that fit in a page, with their spectrograms."""
-    totals = np.cumsum([len(flac) + _PICTURE_BYTES for flac in clips.values()])
+    totals = np.cumsum([len(clip.flac) + _PICTURE_BYTES for clip in clips.values()])
     return dict(list(clips.items())[: np.searchsorted(totals, _MOST_BYTES, "right")])
 
 
-def to_archive(clips: Mapping[str, bytes]) -> bytes:
+def to_archive(clips: Mapping[str, Clip]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for clip, flac in clips.items():
-            archive.writestr(zipfile.ZipInfo(f"{clip}.flac"), flac)
+        for name, clip in clips.items():
+            archive.writestr(zipfile.ZipInfo(f"{name}.flac"), clip.flac)
+            if clip.picture:
+                archive.writestr(zipfile.ZipInfo(f"{name}.jpg"), clip.picture)
     return file.getvalue()
 
 
-def read_archive(path: Path) -> dict[str, bytes]:
+def read_archive(path: Path) -> dict[str, Clip]:
     """The clips that a run kept; none if the file is gone."""
     if not path.exists():
         return {}
     try:
         with zipfile.ZipFile(path) as archive:
-            return {name.removesuffix(".flac"): archive.read(name) for name in archive.namelist()}
+            files = {name: archive.read(name) for name in archive.namelist()}
     except (OSError, zipfile.BadZipFile) as error:
         raise SepwerError(f"{path}: cannot read it ({error}); delete it or run again") from None
+    names = [name.removesuffix(".flac") for name in files if name.endswith(".flac")]
+    return {name: Clip(files[f"{name}.flac"], files.get(f"{name}.jpg")) for name in names}
 
 
-def clip_seconds(flac: bytes) -> float:
-    return float(soundfile.info(io.BytesIO(flac)).duration)
+def spectrogram(flac: bytes) -> bytes:
+    """A JPEG of the whole clip, from 0 to 8 kHz. It is worth keeping: librosa loads slowly."""
+    import librosa
 
+    from sepwer.compiled import with_numba_cache
 
-def spectrogram(flac: bytes, *, seconds: float) -> bytes:
-    """A JPEG of 0-8 kHz over this many seconds.
-
-    Importing librosa's STFT would add a second to every run, and ten to the first. It also fails
-    where numba has no folder for its cache.
-    """
+    stft = with_numba_cache(lambda: librosa.stft)  # librosa imports it here
     audio = soundfile.read(io.BytesIO(flac), dtype="float32")[0]
-    starts = np.linspace(0, seconds * SAMPLE_RATE, _COLUMNS, endpoint=False).astype(int)
-    padded = np.pad(audio, (_WINDOW // 2, max(0, starts[-1] + _WINDOW - len(audio))))
-    frames = padded[starts + np.arange(_WINDOW)[:, None]] * np.hanning(_WINDOW)[:, None]
-    level = 20 * np.log10(np.abs(np.fft.rfft(frames, axis=0))[:0:-1] + 1e-6)
-    shade = np.clip(1 + (level - max(np.quantile(level[:, ::4], 0.999), 0)) / _DECIBELS, 0, 1)
+    audio = librosa.util.fix_length(audio, size=max(len(audio), _WINDOW))
+    spectra = np.abs(stft(audio, n_fft=_WINDOW, hop_length=max(1, len(audio) // _COLUMNS)))
+    # The loudest thousandth sets the scale, so that one click does not darken the rest.
+    loud = max(float(np.quantile(spectra, 0.999)), 1)
+    level = librosa.amplitude_to_db(spectra[:0:-1, :_COLUMNS], ref=loud, top_db=None)
+    shade = np.clip(1 + level / _DECIBELS, 0, 1)
     image = Image.fromarray(matplotlib.colormaps["magma"](shade, bytes=True)[..., :3])
     file = io.BytesIO()
-    image.reduce((1, 2)).save(file, "jpeg", quality=80)
+    image.resize((_COLUMNS, _WINDOW // 4), Image.Resampling.BOX).save(file, "jpeg", quality=80)
     return file.getvalue()

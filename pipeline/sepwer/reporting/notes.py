@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from sepwer.metrics.registry import METRICS
 from sepwer.reporting.display import plural
 from sepwer.reporting.exports import escape_markdown
 from sepwer.reporting.findings import Finding, find
@@ -13,6 +14,7 @@ from sepwer.reporting.runs import Run
 from sepwer.reporting.statistics import MIN_DRAWS
 
 _ENOUGH_DRAWS = 20
+_MOST_NAMED = 3
 
 
 def markdown_notes(run: Run) -> str:
@@ -27,6 +29,7 @@ def caveats(rows: pd.DataFrame, findings: list[Finding]) -> list[str]:
     odd = rows[(rows["status"] != "ok") | rows["looping"] | (rows["note"] != "")]
     for method, own in odd.groupby("method", sort=False):
         notes += _method_caveats(str(method), own, worded=bool(rows["words"].sum()))
+    notes += _skips(odd) + _warnings(odd)
     silent = odd[odd["status"] == "silent-reference"]["scene"].nunique()
     if silent:
         notes.append(
@@ -36,7 +39,7 @@ def caveats(rows: pd.DataFrame, findings: list[Finding]) -> list[str]:
         where = f" ({finding.title})" if len(findings) > 1 else ""
         summary = finding.summary
         for method, scenes in summary[["method", "scenes"]].to_numpy():
-            if scenes == summary["scenes"].max():
+            if scenes in (0, summary["scenes"].max()):  # with none it is skipped
                 continue
             notes.append(
                 f"{method} has only {scenes} of the {summary['scenes'].max()} scenes"
@@ -80,11 +83,37 @@ def _method_caveats(method: str, odd: pd.DataFrame, *, worded: bool) -> list[str
             f"The recogniser looped on {plural(len(looping), 'clip')} of {method}; "
             "capped WER limits the weight of loops."
         )
-    warned = outputs[(outputs["note"] != "") & outputs["status"].isin(["ok", "late", "early"])]
-    if len(warned):
-        scenes = plural(warned["scene"].nunique(), "scene")
-        notes.append(f"{method} warned on {scenes}, first: {warned['note'].iloc[0]}")
     return notes
+
+
+def _skips(odd: pd.DataFrame) -> list[str]:
+    """Where each method could not apply, and why."""
+    notes = []
+    skipped = odd[odd["status"] == "skipped"]
+    for (method, reason), own in skipped.groupby(["method", "note"], sort=False):
+        points = [point for point in own["point"].unique() if point]
+        where = f" (at {_first_few(points, 'point')})" if points else ""
+        scenes = plural(own["scene"].nunique(), "scene")
+        notes.append(f"{method} is skipped on {scenes}{where}: {reason}")
+    return notes
+
+
+def _warnings(odd: pd.DataFrame) -> list[str]:
+    """What methods noted of the scenes that they did separate. Those that agree share a line."""
+    warned = odd[(odd["note"] != "") & ~odd["status"].isin(["failed", "skipped"])]
+    methods: dict[str, list[str]] = {}
+    for method, own in warned.drop_duplicates(["scene", "method"]).groupby("method", sort=False):
+        counts = own["note"].value_counts()
+        texts = [f"{note} [{plural(count, 'scene')}]" for note, count in counts.items()]
+        text = _first_few(texts, "note") if len(counts) > 1 else counts.index[0]
+        methods.setdefault(f"warned on {plural(len(own), 'scene')}: {text}", []).append(str(method))
+    return [f"{', '.join(names)} {warning}" for warning, names in methods.items()]
+
+
+def _first_few(texts: list[str], noun: str) -> str:
+    others = len(texts) - _MOST_NAMED
+    rest = [f"and {plural(others, f'other {noun}')}"] if others > 0 else []
+    return " | ".join([*texts[:_MOST_NAMED], *rest])
 
 
 def _cap_reversal(summary: pd.DataFrame) -> tuple[str, str] | None:
@@ -112,6 +141,9 @@ def definitions(rows: pd.DataFrame, description: Mapping[str, Any]) -> list[str]
             f"SDR, SIR and SAR are BSS-eval 3 against the dry sources ({taps} taps); SI-SDR is "
             "against the early image (50 ms). Gains are over the mixture."
         )
+    for name, metric in METRICS.items():
+        if not metric.higher_is_better and rows[name].notna().any():
+            notes.append(f"A lower {metric.title} is better, and its gain is by how much it fell.")
     notes.append(
         "Intervals (95 %) and tests resample whole draws, and hold for these speakers. "
         "P-values are corrected for all pairs of ranked methods and the mixture."

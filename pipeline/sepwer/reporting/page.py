@@ -14,11 +14,12 @@ from sepwer.reporting import display, media
 from sepwer.reporting.examples import Example, align, clips_of
 from sepwer.reporting.exports import provenance, render_plot
 from sepwer.reporting.findings import Finding, all_pairs, all_summaries, overall
+from sepwer.reporting.measures import RATES, main_metrics, measure_named, table_measures
 from sepwer.reporting.notes import caveats, definitions
 from sepwer.reporting.plots import draw_summary, plot_against_sdr
 from sepwer.reporting.room import plot_room
 from sepwer.reporting.runs import Run
-from sepwer.reporting.tables import RATES, predictors
+from sepwer.reporting.tables import predictors
 from sepwer.results.columns import headline_measure, separated
 
 # Every part of the page is bounded, so that no run can make it heavy.
@@ -35,14 +36,14 @@ _SCENE_FACTS = {
 
 
 def render_page(
-    run: Run, findings: list[Finding], examples: list[Example], clips: Mapping[str, bytes]
+    run: Run, findings: list[Finding], examples: list[Example], clips: Mapping[str, media.Clip]
 ) -> str:
     rows = run.rows
     summary = all_summaries(findings)
     pairs = all_pairs(findings)
     wanted = {clip: clips[clip] for clip in clips_of(examples) if clip in clips}
     clips = media.within_budget(wanted)
-    plottable = len(summary) <= _MOST_PLOTTED and summary[["wer", "sdr"]].count().sum()
+    plottable = len(summary) <= _MOST_PLOTTED and summary[["wer", *main_metrics()]].count().sum()
     failed = rows[rows["status"] == "failed"].drop_duplicates(["scene", "method"])
     looping = rows[rows["looping"]].drop_duplicates(["scene", "method", "recognizer", "hypothesis"])
     environment = jinja2.Environment(
@@ -60,7 +61,9 @@ def render_page(
         caveats=caveats(rows, findings),
         definitions=definitions(rows, run.description),
         summary=_table(
-            display.format_summary(summary, display.FULL), summary, summary["rank"] == 1
+            display.format_summary(summary, table_measures(edits=True)),
+            summary,
+            summary["rank"] == 1,
         ),
         pairs=_table(display.format_pairs(pairs), pairs, pairs["p_holm"] < 0.05),
         summary_plot=_picture(draw_summary(summary)) if plottable else "",
@@ -105,18 +108,19 @@ def _listing(rows: pd.DataFrame) -> dict[str, Any]:
     return {"count": len(rows), "rows": rows.head(_MOST_LISTED).to_dict("records")}
 
 
-def _example(example: Example, run: Run, clips: Mapping[str, bytes]) -> dict[str, Any]:
+def _example(example: Example, run: Run, clips: Mapping[str, media.Clip]) -> dict[str, Any]:
     rows = example.rows
     first = rows.iloc[0]
     own = {clip: clips[clip] for clip in rows["clip"] if clip in clips}
-    seconds = max(map(media.clip_seconds, own.values()), default=0)
+    seconds = max((clip.seconds for clip in own.values()), default=0)
     measure = headline_measure(rows)
     methods: dict[str, list[dict[str, Any]]] = {}
     for row in rows.to_dict("records"):
         cell: dict[str, Any] = {"row": row, "audio": "", "words": [], "scores": []}
-        if flac := own.pop(row["clip"], None):  # once: the talkers share the mixture
-            cell["audio"] = _data_uri("audio/flac", flac)
-            cell["picture"] = _data_uri("image/jpeg", media.spectrogram(flac, seconds=seconds))
+        if clip := own.pop(row["clip"], None):  # once: the talkers share the mixture
+            cell["audio"] = _data_uri("audio/flac", clip.flac)
+            cell["picture"] = _data_uri("image/jpeg", clip.picture or media.spectrogram(clip.flac))
+            cell["width"] = 100 * clip.seconds / seconds
         if measure in RATES and row["words"] > 0:
             texts = row["reference_normalized"], row["hypothesis_normalized"]
             cell["words"] = align(*texts, by_character=measure == "cer")
@@ -125,9 +129,7 @@ def _example(example: Example, run: Run, clips: Mapping[str, bytes]) -> dict[str
             cell["scores"].append(
                 f"{display.plural(errors, 'error')} in {display.plural(size, unit)}"
             )
-        if pd.notna(row["sdr"]):
-            other = pd.notna(row.get("output")) and row.get("signal_output") != row["output"]
-            cell["scores"].append(f"SDR {row['sdr']:.1f} dB{' (of another output)' * other}")
+        cell["scores"] += _signal_scores(row)
         label = row["method"] + " (oracle)" * (row["kind"] == "oracle")
         methods.setdefault(label, []).append(cell)
     geometry = run.description["scenes"].get(first["scene"], {}).get("geometry")
@@ -147,6 +149,13 @@ def _example(example: Example, run: Run, clips: Mapping[str, bytes]) -> dict[str
         "seconds": seconds,
         "spacing": "" if measure == "cer" else " ",
     }
+
+
+def _signal_scores(row: Mapping[Any, Any]) -> list[str]:
+    paired_by_both = pd.notna(row["sdr"]) and pd.notna(row.get("output"))
+    other = " (of another output)" * (paired_by_both and row.get("signal_output") != row["output"])
+    measures = {name: measure_named(name) for name in main_metrics() if pd.notna(row[name])}
+    return [f"{m.title} {m.amount(row[name], m.unit)}{other}" for name, m in measures.items()]
 
 
 def _settings(description: Mapping[str, Any]) -> dict[str, dict[str, str]]:

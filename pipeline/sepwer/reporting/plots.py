@@ -11,11 +11,13 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from sepwer.errors import require
-from sepwer.reporting.display import heading, method_labels, scale
+from sepwer.metrics.registry import METRICS
+from sepwer.reporting.display import heading, method_labels, skipped
+from sepwer.reporting.measures import RATES, measure_named, plotted_metrics
 from sepwer.reporting.style import add_legend, house_style, method_styles, scale_rates
 from sepwer.reporting.sweeps import Line, sweep_lines
-from sepwer.reporting.tables import RATES, summarize
-from sepwer.results.columns import SIGNALS, separated, tidy
+from sepwer.reporting.tables import summarize
+from sepwer.results.columns import separated, tidy
 from sepwer.types import Array
 
 _AT_THE_LIMIT = 99  # dB
@@ -38,7 +40,7 @@ Styles = dict[str, dict[str, Any]]
 def _estimates(summary: pd.DataFrame, measure: str) -> Array:
     """`(3, rows)`: the value and its interval's ends, as shown."""
     table = summary.reindex(columns=[measure, f"{measure}_low", f"{measure}_high"])
-    values: Array = table.to_numpy(float).T * scale(measure)[0]
+    values: Array = table.to_numpy(float).T * measure_named(measure).factor
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -53,25 +55,26 @@ def _short(label: str, width: int = 32) -> str:
 
 
 def _legend_labels(summary: pd.DataFrame) -> dict[str, str]:
-    """A method that is unranked anywhere is called so."""
-    labels = method_labels(summary).groupby(summary["method"], sort=False).max()
+    """A method that is unranked anywhere is called so. One that is skipped only leaves a gap."""
+    labels = method_labels(summary).mask(skipped(summary), summary["method"])
+    labels = labels.groupby(summary["method"], sort=False).max()
     return {str(method): _short(label) for method, label in labels.items()}
 
 
 def plot_summary(rows: pd.DataFrame, measures: Sequence[str] | None = None) -> Figure:
-    """WER, SDR and SIR with 95 % intervals: against each swept factor, or else by method."""
+    """WER and signal metrics with 95 % intervals: against each swept factor, or else by method."""
     return draw_summary(summarize(rows), measures)
 
 
 @house_style()
 def draw_summary(summary: pd.DataFrame, measures: Sequence[str] | None = None) -> Figure:
     if measures is None:
-        usual = dict.fromkeys([*summary["ranked_by"], "sdr", "sir"])
+        usual = dict.fromkeys([*summary["ranked_by"], *plotted_metrics()])
         measures = [name for name in usual if np.isfinite(summary[name]).any()] or ["sdr"]
     for name in measures:
         require(name in summary, f"cannot plot {name!r}: it is no column of the summary")
     # Without a room, one talker alone is at the metrics' limit, and would flatten the methods.
-    limited = [name for name in measures if name in SIGNALS]
+    limited = [name for name in measures if name in METRICS and METRICS[name].unit == "dB"]
     alone = summary[limited].ge(_AT_THE_LIMIT).mul(summary["method"] == "reverberant", axis=0)
     summary = summary.assign(
         **{
@@ -86,7 +89,7 @@ def draw_summary(summary: pd.DataFrame, measures: Sequence[str] | None = None) -
     panels = [
         (str(recognizer), line, part)
         for recognizer, part in summary.groupby("recognizer", sort=False)
-        for line in sweep_lines(part["point"], most=_MOST_LINES) or [Line("", {}, "")]
+        for line in sweep_lines(part, most=_MOST_LINES) or [Line("", {}, "")]
     ]
     swept = any(line.values for _, line, _ in panels)
     height = 2.7 if swept else 0.7 + 0.27 * len(styles)

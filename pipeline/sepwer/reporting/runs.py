@@ -11,6 +11,7 @@ from sepwer.results.columns import ROW_KEY
 from sepwer.results.normalizers import under_one_normalizer
 from sepwer.results.run import Run as Run
 from sepwer.results.run import read_run
+from sepwer.results.sweep import with_points
 
 
 def load_runs(*folders: str | Path) -> pd.DataFrame:
@@ -32,7 +33,8 @@ def read_runs(*folders: str | Path) -> Run:
     runs = {name: read_run(path) for name, path in zip(names, paths.values(), strict=True)}
     rows = pd.concat([run.rows.assign(run=name) for name, run in runs.items()], ignore_index=True)
     descriptions = under_one_normalizer(runs)
-    return _merge(rows, descriptions) if len(runs) > 1 else Run(rows, descriptions[names[0]])
+    run = _merge(rows, descriptions) if len(runs) > 1 else Run(rows, descriptions[names[0]])
+    return Run(with_points(run.rows, run.description["points"]), run.description)
 
 
 def _merge(rows: pd.DataFrame, runs: Mapping[str, Mapping[str, Any]]) -> Run:
@@ -49,16 +51,26 @@ def _merge(rows: pd.DataFrame, runs: Mapping[str, Mapping[str, Any]]) -> Run:
         results = methods.drop_duplicates([*ROW_KEY, "errors", "sdr"])
         changed = set(results.loc[results.duplicated(ROW_KEY), "method"])
         merged["methods"] = _tell_apart(rows, "method", runs, clashing=changed)
+        merged["points"] = {k: v for run in runs.values() for k, v in run["points"].items()}
         rows = rows.drop_duplicates(ROW_KEY, ignore_index=True)
     else:
         merged["methods"] = _tell_apart(rows, "method", runs, clashing=set())
-        rows["point"] = ("run=" + rows["run"] + ", " + rows["point"]).str.removesuffix(", ")
+        rows["point"] = list(map(_label_in_run, rows["run"].tolist(), rows["point"].tolist()))
+        merged["points"] = {
+            _label_in_run(name, label): {"run": name, **point}
+            for name, run in runs.items()
+            for label, point in run["points"].items()
+        }
     settings = [run.get("settings", {}) for run in runs.values()]
     merged["settings"] = {
         k: v for k, v in settings[0].items() if all(s.get(k) == v for s in settings)
     }
     merged["settings"]["synthetic"] = any(each.get("synthetic") for each in settings)
     return Run(rows, merged)
+
+
+def _label_in_run(run: str, label: str) -> str:
+    return f"run={run}, {label}" if label else f"run={run}"
 
 
 def _tell_apart(

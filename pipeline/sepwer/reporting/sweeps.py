@@ -1,12 +1,12 @@
 """The factors of a sweep, and the lines along which each one varies alone."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
-_SETTING = re.compile(r"(\w+)=((?:\([^()]*\)|.)*?)(?:, (?=\w+=)|$)")
+from sepwer.points import point_label
+from sepwer.results.migration import read_label
+from sepwer.results.sweep import Points, points_of
 
 
 @dataclass(frozen=True)
@@ -18,23 +18,44 @@ class Line:
     others: str  # the settings that they share
 
 
-def factor_table(points: Iterable[str]) -> pd.DataFrame:
-    """What each point asked for, as text. A factor's own column holds what was drawn."""
-    settings = {point: dict(_SETTING.findall(point)) for point in dict.fromkeys(points)}
-    return pd.DataFrame(list(settings.values()), index=list(settings)).fillna("")
+def factor_table(table: pd.DataFrame) -> pd.DataFrame:
+    """What each of the table's points asked for, as text."""
+    return _as_table(_ungrouped(points_of(table)))
 
 
 def with_factors(summary: pd.DataFrame) -> pd.DataFrame:
     """The summary with a column for each swept factor."""
-    factors = factor_table(summary["point"])
-    return summary.join(
-        factors[factors.columns.difference(summary.columns, sort=False)], on="point"
-    )
+    points = points_of(summary)
+    for factors in map(_as_table, (points, _ungrouped(points))):
+        new = factors.columns.difference(summary.columns, sort=False)
+        summary = summary.join(factors[new], on="point")
+    return summary
 
 
-def sweep_lines(points: Iterable[str], *, most: int) -> list[Line]:
+def _as_table(points: Points) -> pd.DataFrame:
+    texts = [{name: str(value) for name, value in point.items()} for point in points.values()]
+    return pd.DataFrame(texts, index=list(points)).fillna("")
+
+
+def _ungrouped(points: Points) -> Points:
+    """Read groups that all spell out the same factors, as exports of release 0.1 do."""
+    groups = [str(point["group"]) for point in points.values() if "group" in point]
+    factors = {group: read_label(group) for group in groups}
+    names = {tuple(point) for point in factors.values()}
+    taken = {name for point in points.values() for name in point}
+    spelled_out = all(point_label(point) == group for group, point in factors.items())
+    if len(names) != 1 or not spelled_out or taken.intersection(*names):
+        return points
+    return {
+        label: factors.get(str(point.get("group")), {})
+        | {name: value for name, value in point.items() if name != "group"}
+        for label, point in points.items()
+    }
+
+
+def sweep_lines(summary: pd.DataFrame, *, most: int) -> list[Line]:
     """Lines that cover all points; or, where few lines cannot, one line through all of them."""
-    table = factor_table(points)
+    table = factor_table(summary)
     if len(table) < 2:
         return []
     lines, covered = [], set[str]()

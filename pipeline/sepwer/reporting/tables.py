@@ -8,16 +8,13 @@ import numpy as np
 import pandas as pd
 
 from sepwer.errors import require
+from sepwer.metrics.registry import METRICS
+from sepwer.reporting.measures import RATES, means, measure_named, plotted_metrics
 from sepwer.reporting.statistics import holm, ratio_interval, sign_flip_p
-from sepwer.results.columns import COUNTS, SIGNALS, contestants, headline_measure, separated, tidy
+from sepwer.results.columns import COUNTS, contestants, headline_measure, tidy
+from sepwer.results.sweep import points_of, with_points
 from sepwer.types import Array
 
-RATES = {
-    "wer": ("errors", "words"),
-    "cer": ("character_errors", "characters"),
-    "capped_wer": ("capped_errors", "words"),
-}
-MEANS = [*SIGNALS, *(f"{name}_gain" for name in SIGNALS)]
 _MOST_VALUES = 8
 By = str | Sequence[str]
 
@@ -79,31 +76,34 @@ def summarize(rows: pd.DataFrame, by: By = "point") -> pd.DataFrame:
     rows = tidy(rows)
     keys = _keys(rows, by)
     blocks = [_summarize_group(group, key) for key, group in groups(rows, keys)]
-    return pd.DataFrame(itertools.chain(*blocks))
+    return with_points(pd.DataFrame(itertools.chain(*blocks)), points_of(rows))
 
 
 def _summarize_group(rows: pd.DataFrame, key: dict[str, Any]) -> list[dict[str, Any]]:
     measure = headline_measure(rows)
     column = {name: rows[name].to_numpy() for name in ("kind", "status", "looping", "seconds")}
     counts = rows[[*COUNTS, "errors"]].to_numpy()
-    terms = {name: _terms(rows, name) for name in (*RATES, *MEANS)}
+    terms = {name: _terms(rows, name) for name in (*RATES, *means())}
     draws, scenes = (pd.factorize(rows[name], sort=True)[0] for name in ("draw", "scene"))
     methods, labels = pd.factorize(rows["method"])
-    scorable = (terms[measure][1] > 0) | (measure != "sdr")
+    scorable = (terms[measure][1] > 0) | (measure in RATES)
     most_scored = np.bincount(methods, weights=scorable).max()
+    tried = column["status"] != "skipped"
+    with_interval = ["wer", "cer", *plotted_metrics()]
     records = []
     for number, label in enumerate(labels):
-        mine = np.flatnonzero(methods == number)
+        mine = np.flatnonzero((methods == number) & tried)
+        kind = column["kind"][np.argmax(methods == number)]
         failed = column["status"][mine] == "failed"
         own_scenes, first_rows = np.unique(scenes[mine], return_index=True)
-        record: dict[str, Any] = key | {"method": label, "kind": column["kind"][mine[0]]}
+        record: dict[str, Any] = key | {"method": label, "kind": kind}
         record["ranked_by"] = measure
         record |= {"rank": None, "scenes": len(own_scenes), "draws": len(np.unique(draws[mine]))}
         record["coverage"] = len(np.setdiff1d(own_scenes, scenes[mine][failed])) / len(set(scenes))
         record |= zip([*COUNTS, "errors"], np.nansum(counts[mine], axis=0).astype(int), strict=True)
         for name, (amounts, sizes) in terms.items():
             record[name] = _ratio(amounts[mine].sum(), sizes[mine].sum())
-            if name in ("wer", "cer", "sdr", "sir"):
+            if name in with_interval:
                 low, high = ratio_interval(*_sums(draws[mine], amounts[mine], sizes[mine]))
                 if name in RATES and not np.isnan(low):
                     # No errors at all bound the rate by the rule of three, not by zero.
@@ -122,9 +122,9 @@ def _summarize_group(rows: pd.DataFrame, key: dict[str, Any]) -> list[dict[str, 
         record["rank"] = 0 if complete and record["kind"] == "method" else np.nan
         records.append(record)
     ranked = [record for record in records if record["rank"] == 0]
-    sign = 1 if measure in RATES else -1
+    sign = measure_named(measure).sign
     for record in ranked:
-        record["rank"] = 1 + sum(sign * other[measure] < sign * record[measure] for other in ranked)
+        record["rank"] = 1 + sum(sign * other[measure] > sign * record[measure] for other in ranked)
     return records
 
 
@@ -141,7 +141,7 @@ def compare(
     sign-flip p-value for the comparisons in its group.
     """
     rows = tidy(rows)
-    known = (*RATES, *MEANS)
+    known = (*RATES, *means())
     require(measure in (None, *known), f"no measure {measure!r}: choose from {', '.join(known)}")
     labels = list(rows["method"].unique())
     require(against in (None, *labels), f"no method {against!r}: there are {', '.join(labels)}")
@@ -151,7 +151,8 @@ def compare(
         corrected = holm(np.array([record["p"] for record in found]))
         records += [key | r | {"p_holm": p} for r, p in zip(found, corrected, strict=True)]
     columns = ["method", "against", "measure", "draws", "difference", "low", "high", "p", "p_holm"]
-    return pd.DataFrame(records, columns=[*_keys(rows, by), *columns])
+    pairs = pd.DataFrame(records, columns=[*_keys(rows, by), *columns])
+    return with_points(pairs, points_of(rows))
 
 
 def _compare_group(rows: pd.DataFrame, against: str | None, measure: str) -> list[dict[str, Any]]:
@@ -162,6 +163,7 @@ def _compare_group(rows: pd.DataFrame, against: str | None, measure: str) -> lis
     np.add.at(repeats, (methods, talkers), 1)
     require(repeats.max() == 1, "a group holds one scene twice: add run to the grouping")
     scored = repeats > 0 if measure in RATES else sizes > 0
+    scored[methods, talkers] &= (rows["status"] != "skipped").to_numpy()
     draws = np.zeros(amounts.shape[1], int)
     draws[talkers] = pd.factorize(rows["draw"], sort=True)[0]
     if against is None:
@@ -197,14 +199,18 @@ def predictors(rows: pd.DataFrame) -> pd.DataFrame:
 
     `overall` is over all outputs and mixtures. `within` is what remains among the outputs of one
     method at one sweep point: whether the metric tells which scenes went wrong.
+    A metric that is better when lower is turned round first.
     """
+    rows = tidy(rows)
+    heard = rows[(rows["words"] > 0) & contestants(rows)]
     records = []
-    for recognizer, part in separated(tidy(rows)).groupby("recognizer", sort=False):
-        part = part.assign(rate=part["signal_errors"] / part["words"])
-        for name in SIGNALS:
+    for recognizer, part in heard.groupby("recognizer", sort=False):
+        # Without references, no output was paired with a talker by its signal.
+        part = part.assign(rate=part["signal_errors"].fillna(part["errors"]) / part["words"])
+        for name, metric in METRICS.items():
             known = part[np.isfinite(part[name])]
             if len(known):
-                ranks = known[[name, "rate"]].rank()
+                ranks = (known[[name, "rate"]] * [metric.sign, 1]).rank()
                 cells = ranks.groupby([known["point"], known["method"]])
                 records.append(
                     {"recognizer": recognizer, "metric": name, "outputs": len(known)}

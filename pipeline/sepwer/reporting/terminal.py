@@ -9,8 +9,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sepwer.reporting.display import BRIEF, SIGNAL, format_summary, holds_figures, split_heading
+from sepwer.reporting.display import format_summary, holds_figures, split_heading
 from sepwer.reporting.findings import Finding, find
+from sepwer.reporting.measures import RATES, table_measures
 from sepwer.reporting.notes import caveats, definitions
 from sepwer.results.columns import tidy
 
@@ -44,7 +45,7 @@ def say(text: str, style: str = "") -> None:
 
 
 def print_summary(summary: pd.DataFrame) -> None:
-    measures = SIGNAL if (summary["ranked_by"] == "sdr").all() else BRIEF
+    measures = table_measures(brief=any(summary["ranked_by"].isin(RATES)))
     print_table(format_summary(summary, measures), bold=summary.index[summary["rank"] == 1])
 
 

@@ -1,6 +1,7 @@
 """Writing a run folder, and the exports of `sepwer report`."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -30,7 +31,9 @@ from sepwer.results.folder import (
     SUMMARY,
     check_run_folder,
 )
-from sepwer.types import Array
+from sepwer.results.sweep import points_of
+from sepwer.store import Store
+from sepwer.types import Array, Fact
 
 _SIGNATURE = b'<meta name="generator" content="sepwer">'
 
@@ -41,13 +44,18 @@ def write_run(
     description: Mapping[str, Any],
     *,
     load_clip: Callable[[str], Array | None],
+    store: Store | None = None,
 ) -> None:
-    """Write the run folder. `load_clip` gives the 16 kHz audio that a row's `clip` names."""
+    """Write the run folder. `load_clip` gives the 16 kHz audio that a row's `clip` names.
+
+    `store` keeps the clips' spectrograms for the next run.
+    """
     check_run_folder(folder, description)
     run = Run(tidy(rows), description)
     findings = find(run.rows)
     summary = all_summaries(findings)
-    described = json.dumps({"format": FORMAT, **description}, indent=1, default=str)
+    added = {"format": FORMAT, "points": _plain_points(run.rows)}
+    described = json.dumps({"format": FORMAT, **description, **added}, indent=1, default=str)
     write_files(
         {
             folder / DESCRIPTION: described + "\n",  # first: it marks the folder as a run's
@@ -58,9 +66,19 @@ def write_run(
     # The numbers are safe before the page is drawn, and never stand beside an older page.
     (folder / PAGE).unlink(missing_ok=True)
     examples = choose_examples(run.rows, findings)
-    clips = media.pack_clips(clips_of(examples), load_clip)
+    clips = media.pack_clips(clips_of(examples), load_clip, store)
     page = render_page(run, findings, examples, clips)
     write_files({folder / EXAMPLES: media.to_archive(clips), folder / PAGE: page})
+
+
+def _plain_points(rows: pd.DataFrame) -> dict[str, dict[str, Fact]]:
+    def plain(value: Fact) -> Fact:  # JSON has no infinity
+        return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+    return {
+        label: {name: plain(value) for name, value in point.items()}
+        for label, point in points_of(rows).items()
+    }
 
 
 def check_report_folder(out: Path, folders: Sequence[Path]) -> None:
@@ -90,7 +108,7 @@ def write_report(
     figures = {"summary": draw_summary(summary)}
     if len(separated(run.rows)):
         figures["wer-against-sdr"] = plot_against_sdr(run.rows)
-        correlations = predictors(run.rows)
+    if len(correlations := predictors(run.rows)):
         tables = {**tables, "predictors": (correlations, display.format_predictors(correlations))}
     for name, figure in figures.items():
         for kind in ("pdf", "png"):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sepwer.languages import UNSPACED_LANGUAGES
+from sepwer.metrics.registry import METRICS
 
 ROW_KEY = ["scene", "method", "recognizer", "talker"]
 TEXTS = [
@@ -13,8 +14,10 @@ TEXTS = [
 ]
 EDITS = ["substitutions", "deletions", "insertions"]
 COUNTS = ["words", *EDITS, "characters", "character_errors"]
-SIGNALS = ["sdr", "sir", "sar", "si_sdr", "psnr"]
-NUMBERS = [*COUNTS, *SIGNALS, "signal_errors", "delay", "seconds", "duration"]
+
+
+def number_columns() -> list[str]:
+    return [*COUNTS, *METRICS, "signal_errors", "delay", "seconds", "duration"]
 
 
 def result_columns() -> list[str]:
@@ -23,7 +26,7 @@ def result_columns() -> list[str]:
         *("scene", "draw", "point", "method", "kind", "recognizer", "language", "talker"),
         *("speaker", "utterance", "sex", "duration", "status", "note", "reference", "hypothesis"),
         *("reference_normalized", "hypothesis_normalized", *COUNTS, "surplus", "looping"),
-        *("output", "clip", "signal_output", "signal_errors", *SIGNALS, "delay", "seconds"),
+        *("output", "clip", "signal_output", "signal_errors", *METRICS, "delay", "seconds"),
         *("talkers", "mics", "mixing", "rt60", "rt60_measured", "snr", "angle", "overlap"),
     ]
 
@@ -34,7 +37,7 @@ def tidy(rows: pd.DataFrame) -> pd.DataFrame:
         return rows
     rows = rows.reset_index(drop=True)
     texts = rows.reindex(columns=TEXTS).astype(object).fillna("").astype(str)
-    numbers = rows.reindex(columns=NUMBERS).astype("Float64").astype(float)
+    numbers = rows.reindex(columns=number_columns()).astype("Float64").astype(float)
     rows = rows.assign(**{str(name): part[name] for part in (texts, numbers) for name in part})
     errors = rows[EDITS].sum(axis=1, skipna=False)
     return rows.assign(
@@ -48,10 +51,14 @@ def tidy(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _gains(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """By how much each signal metric is better than the mixture's."""
     key = [name for name in ("run", "scene", "recognizer", "talker") if name in rows]
-    mixture = rows.loc[rows["method"] == "mixture", key + SIGNALS].drop_duplicates(key)
+    mixture = rows.loc[rows["method"] == "mixture", [*key, *METRICS]].drop_duplicates(key)
     before = rows[key].merge(mixture, how="left", on=key)
-    return {f"{name}_gain": rows[name] - before[name] for name in SIGNALS}
+    return {
+        f"{name}_gain": metric.sign * rows[name] - metric.sign * before[name]
+        for name, metric in METRICS.items()
+    }
 
 
 def _sex_pairing(rows: pd.DataFrame) -> pd.Series:
@@ -75,8 +82,12 @@ def separated(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline_measure(rows: pd.DataFrame) -> str:
-    """What ranks these rows: `wer`, `cer` for languages without spaces, `sdr` without words."""
+    """What ranks these rows: `wer`, or `cer` for languages without spaces.
+
+    Without words it is `sdr`, or without references either a metric that needs none.
+    """
     languages = rows.loc[rows["words"] > 0, "language"].drop_duplicates()
     if languages.empty:
-        return "sdr"
+        blind = [name for name, metric in METRICS.items() if not metric.needs_reference]
+        return next((name for name in ("sdr", *blind) if rows[name].notna().any()), "sdr")
     return "cer" if languages.isin(UNSPACED_LANGUAGES).any() else "wer"

@@ -11,8 +11,8 @@ from sepwer.errors import SepwerError, require
 from sepwer.formulas import guarded, unguarded
 
 
-def read_versioned(path: Path, *, what: str, version: int, keys: set[str]) -> dict[str, Any]:
-    """A JSON object with these keys, and this number under `format`."""
+def read_versioned(path: Path, *, what: str, newest: int, keys: set[str]) -> dict[str, Any]:
+    """A JSON object with these keys, and a number from 1 to `newest` under `format`."""
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:
@@ -21,8 +21,8 @@ def read_versioned(path: Path, *, what: str, version: int, keys: set[str]) -> di
         raise SepwerError(f"{path}: not a sepwer {what} ({error})") from None
     require(isinstance(content, dict) and "format" in content, f"{path}: not a sepwer {what}")
     require(
-        content["format"] == version,
-        f"{path}: has format {content['format']!r}, and this sepwer reads format {version}",
+        content["format"] in range(1, newest + 1),
+        f"{path}: has format {content['format']!r}, and this sepwer reads up to format {newest}",
     )
     missing = ", ".join(sorted(keys - content.keys()))
     require(not missing, f"{path}: not a sepwer {what} (it lacks {missing})")

@@ -8,7 +8,7 @@ from typing import Any
 from sepwer.errors import SepwerError, require
 from sepwer.results.files import read_versioned
 
-FORMAT = 1
+FORMAT = 2  # migration.py reads the earlier ones
 RESULTS, SUMMARY, DESCRIPTION = "results.csv", "summary.csv", "run.json"
 PAGE, EXAMPLES = "report.html", "examples.zip"
 # These choose how a model is run, which differs between machines and adds only noise.
@@ -17,7 +17,7 @@ _WAYS_OF_RUNNING = {"engine", "window", "precision", "device"}
 
 def read_description(folder: Path) -> dict[str, Any]:
     keys = {"methods", "recognizers", "scenes"}
-    return read_versioned(folder / DESCRIPTION, what="run description", version=FORMAT, keys=keys)
+    return read_versioned(folder / DESCRIPTION, what="run description", newest=FORMAT, keys=keys)
 
 
 def recognizer_identity(settings: Any) -> dict[str, Any]:

@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 from sepwer.errors import SepwerError, require
-from sepwer.results.columns import COUNTS, NUMBERS, ROW_KEY, TEXTS, tidy
+from sepwer.results.columns import COUNTS, ROW_KEY, TEXTS, number_columns, tidy
 from sepwer.results.files import unguard
-from sepwer.results.folder import RESULTS, read_description
+from sepwer.results.folder import DESCRIPTION, RESULTS, read_description
+from sepwer.results.migration import migrated
+from sepwer.results.sweep import with_points
 
 _AS_WRITTEN = "if a spreadsheet saved it, save it as UTF-8 CSV with commas and decimal points"
 
@@ -25,8 +27,15 @@ class Run:
 
 def read_run(folder: Path) -> Run:
     require(folder.is_dir(), f"{folder}: no such run folder")
-    description = read_description(folder)
-    return Run(tidy(_read_rows(folder / RESULTS)), description)
+    stored = read_description(folder)
+    rows = tidy(_read_rows(folder / RESULTS))
+    description = migrated(stored, rows["point"].unique())
+    points = description.get("points")
+    require(
+        isinstance(points, dict) and all(isinstance(point, dict) for point in points.values()),
+        f"{folder / DESCRIPTION}: not a sepwer run description (it lacks the values of its points)",
+    )
+    return Run(with_points(rows, description["points"]), description)
 
 
 def _read_rows(path: Path) -> pd.DataFrame:
@@ -37,7 +46,7 @@ def _read_rows(path: Path) -> pd.DataFrame:
     except (OSError, ValueError) as error:
         raise SepwerError(f"{path}: cannot read it ({str(error).strip()})") from None
     require(len(rows), f"{path}: holds no rows")
-    for name in rows.columns.intersection(NUMBERS):
+    for name in rows.columns.intersection(number_columns()):
         texts = rows.loc[pd.to_numeric(rows[name], errors="coerce").isna(), name].dropna()
         for text in texts.head(1):
             raise SepwerError(
@@ -73,7 +82,7 @@ def _parse(path: Path) -> pd.DataFrame:
 
 def _check_header(names: list[str]) -> None:
     # A column under another spelling would be taken for one that the run did not measure.
-    known = {*ROW_KEY, *TEXTS, *NUMBERS, "looping"}
+    known = {*ROW_KEY, *TEXTS, *number_columns(), "looping"}
     for name in names:
         usual = name.strip().lower()
         require(usual in names or usual not in known, f"the column {name!r} must be named {usual}")

@@ -7,52 +7,89 @@ from typing import Any
 import numpy as np
 
 from sepwer import metrics
-from sepwer.digest import code_digest
-from sepwer.metrics.signal import LIMIT_DB
+from sepwer.digest import code_digest, digest
+from sepwer.metrics.metric import Output
+from sepwer.metrics.registry import METRICS
 from sepwer.recognition import is_silent
 from sepwer.types import Array, Mixture
 
 Row = dict[str, Any]
 _MISALIGNED_MS = 1.0  # more than sound takes to cross a table-top array
-_LIBRARIES = ("jiwer", "mir_eval", "openai-whisper", "opencc", "rapidfuzz")
+_SOURCES = ("metrics", "runner", "recognition/listening.py", "languages.py", "whisper_text.py")
+_LIBRARIES = (
+    "jiwer",
+    "langcodes",
+    "mir_eval",
+    "openai-whisper",
+    "opencc",
+    "rapidfuzz",
+    "unicode-rbnf",
+)
 
 
 def scoring_digest() -> str:
-    return code_digest("metrics", "runner", "recognition/listening.py", libraries=_LIBRARIES)
+    libraries = (*_LIBRARIES, *(name for metric in METRICS.values() for name in metric.libraries))
+    return digest(code_digest(*_SOURCES, libraries=libraries), list(METRICS))
 
 
 def score_signals(
-    mixture: Mixture, bss: metrics.BssEval, outputs: Sequence[Array], *, in_order: bool
+    mixture: Mixture, bss: metrics.BssEval | None, outputs: Sequence[Array], *, in_order: bool
 ) -> list[Row]:
-    """Each talker's signal metrics, for the output that BSS-eval pairs with it."""
+    """Each talker's signal metrics, for the output that BSS-eval pairs with it.
+
+    `bss` is None for a scene without references.
+    """
+    if bss is None:
+        return _score_without_references(mixture, outputs, in_order=in_order)
     assert mixture.dry is not None
     targets = mixture.dry if mixture.early is None else mixture.early
     scores = bss.score(np.stack(outputs), in_order=in_order)
+    rate = mixture.sample_rate
     rows: list[Row] = []
-    for talker, (target, output) in enumerate(zip(targets, scores.permutation, strict=True)):
-        row: Row = {"signal_output": int(output) + 1 if output >= 0 else None}
+    for talker, (target, number) in enumerate(zip(targets, scores.permutation, strict=True)):
+        row: Row = {"signal_output": int(number) + 1 if number >= 0 else None}
         rows.append(row)
-        if np.isnan(scores.sdr[talker]):
+        ratios = {"sdr": scores.sdr[talker], "sir": scores.sir[talker], "sar": scores.sar[talker]}
+        output = None
+        if number >= 0:
+            output = Output(audio=outputs[number], sample_rate=rate, reference=target, bss=ratios)
+        has_reference = not np.isnan(scores.sdr[talker])
+        row |= _measure(output, has_reference=has_reference)
+        if not has_reference:
             row["status"] = "silent-reference"
             continue
-        row |= {name: float(getattr(scores, name)[talker]) for name in ("sdr", "sir", "sar")}
-        if output < 0:
-            row |= {"si_sdr": -LIMIT_DB, "psnr": -LIMIT_DB, "status": "silent"}
+        if output is None:
+            row["status"] = "silent"
             continue
-        estimate = outputs[output]
-        lag = metrics.delay(target, estimate, limit=mixture.sample_rate // 2)
-        row |= {
-            "si_sdr": float(metrics.si_sdr(target, estimate)),
-            "psnr": float(metrics.psnr(target, estimate)),
-            "delay": 1000 * lag / mixture.sample_rate,
-        }
+        row["delay"] = 1000 * metrics.delay(target, output.audio, limit=rate // 2) / rate
         # A dry reference is earlier than any microphone, so only an early image shows lateness.
         is_late = row["delay"] >= _MISALIGNED_MS and mixture.early is not None
-        if is_silent(estimate):
+        if is_silent(output.audio):
             row["status"] = "silent"
         elif not in_order and (is_late or row["delay"] <= -_MISALIGNED_MS):
             row["status"] = "late" if is_late else "early"
     return rows
+
+
+def _score_without_references(
+    mixture: Mixture, outputs: Sequence[Array], *, in_order: bool
+) -> list[Row]:
+    """Nothing pairs a method's signals with talkers here, so each talker gets their mean."""
+    given = [Output(audio=x, sample_rate=mixture.sample_rate, reference=x[:0]) for x in outputs]
+    missing = [None] * (mixture.n_sources - len(given))
+    rows = [_measure(output, has_reference=False) for output in (*given, *missing)]
+    if in_order:
+        return rows
+    means = {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
+    return [dict(means) for _ in range(mixture.n_sources)]
+
+
+def _measure(output: Output | None, *, has_reference: bool) -> Row:
+    return {
+        name: metric.worst if output is None else float(metric.function(output))
+        for name, metric in METRICS.items()
+        if has_reference or not metric.needs_reference
+    }
 
 
 def score_words(
