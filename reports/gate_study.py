@@ -24,7 +24,6 @@ from sepwer.types import Array
 
 METHODS = "--methods=fastica,auxiva,wpe+auxiva"
 AVX = {  # without fused multiply-adds, so it rounds unlike any x86 CPU of today
-    "CT2_FORCE_CPU_ISA": "AVX",
     "ONEDNN_MAX_CPU_ISA": "AVX",
     "MKL_ENABLE_INSTRUCTIONS": "SSE4_2",
     "ATEN_CPU_CAPABILITY": "default",

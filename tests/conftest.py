@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 os.environ["CUDA_VISIBLE_DEVICES"] = ""  # the baselines are those of the CPU
+os.environ["OMP_NUM_THREADS"] = "1"  # beside another test process, threads only wait for each other
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 

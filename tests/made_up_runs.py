@@ -72,7 +72,7 @@ def make_run(scenes=20, rates=RATES, rt60s=(0.3,), recognizer="base.en", seed=0)
         "mics": [[3.9, 3, 1.4], [4.1, 3, 1.4]],
         "talkers": [[3, 4, 1.6], [5.5, 3.2, 1.7]],
     }
-    whisper = {"model": recognizer, "weights": "abc", "language": "en", "engine": "ctranslate2"}
+    whisper = {"model": recognizer, "weights": "abc", "language": "en", "engine": "sepwer"}
     description = {
         "versions": {"sepwer": "0.1.0"},
         "settings": {"corpus": "made-up", "seed": 0, "synthetic": False},

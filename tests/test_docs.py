@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import sepwer
 from sepwer.audio import write_audio
 from sepwer.cli import app
-from sepwer.corpora.loading import EMBEDDED
+from sepwer.paths import EMBEDDED
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "corpora/README.md", *sorted(ROOT.glob("docs/*.md"))]

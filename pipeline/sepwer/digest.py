@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 
 _PACKAGE = Path(__file__).parent
-_LIBRARIES = """sepwer numpy scipy numba soundfile soxr pyroomacoustics openai-whisper ctranslate2
-torch transformers jiwer mir_eval""".split()  # noqa: SIM905
+_SHARED = ("audio", "compiled", "decoding", "digest", "stft", "streams", "types")
+_LIBRARIES = """sepwer numpy scipy numba soundfile av soxr pyroomacoustics openai-whisper
+torch transformers jiwer mir_eval unicode-rbnf""".split()  # noqa: SIM905
 
 
 def digest(*values: object) -> str:
@@ -54,7 +55,7 @@ def _plain(value: object) -> object:
 @functools.cache
 def code_digest(*sources: str, libraries: tuple[str, ...] = ()) -> str:
     """A hash of these subpackages or files, the shared modules and the libraries' versions."""
-    files = [_PACKAGE / name for name in ("audio.py", "digest.py", "stft.py", "types.py")]
+    files = [_PACKAGE / f"{name}.py" for name in _SHARED]
     for path in map(_PACKAGE.joinpath, sources):
         files += sorted(path.rglob("*.py")) if path.is_dir() else [path]
     return digest(files, [library_version(name) for name in ("numpy", "scipy", "soxr", *libraries)])

@@ -10,12 +10,12 @@ import pandas as pd
 
 from sepwer import reporting
 from sepwer.audio import check_audio
-from sepwer.corpora.loading import EMBEDDED
 from sepwer.digest import digest, library_versions
 from sepwer.errors import SepwerError, require
 from sepwer.metrics import NORMALIZER
 from sepwer.metrics.bss import FILTER_LENGTH, Engine, check_options
 from sepwer.mixtures import Estimates
+from sepwer.paths import EMBEDDED
 from sepwer.points import sweep_points
 from sepwer.recognition import Whisper, as_recognizer
 from sepwer.results.folder import check_run_folder

@@ -1,11 +1,13 @@
-"""Where sepwer keeps what it can make again."""
+"""Where sepwer keeps what it ships, and what it can make again."""
 
 import os
 from pathlib import Path
 
 import platformdirs
 
+EMBEDDED = Path(__file__).resolve().parent / "corpora" / "embedded"
+
 
 def cache_home() -> Path:
-    """The folder of converted models, fetched corpora and the default store."""
+    """The folder of models' calibrations, fetched corpora and the default store."""
     return Path(os.environ.get("SEPWER_HOME") or platformdirs.user_cache_dir("sepwer"))

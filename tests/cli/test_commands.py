@@ -10,7 +10,7 @@ import soundfile
 
 from sepwer import Room, bss_eval, draw_scenes, load_corpus
 from sepwer.audio import read_audio, resample, write_audio
-from sepwer.corpora.loading import EMBEDDED
+from sepwer.paths import EMBEDDED
 
 COUNTS = ["scene", "method", "talker", "hypothesis", "substitutions", "deletions", "insertions"]
 

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 from sepwer import read_mixtures
-from sepwer.corpora.loading import EMBEDDED
+from sepwer.paths import EMBEDDED
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 from sepwer import SepwerError, load_corpus
 from sepwer.corpora import download, fetch_corpus
-from sepwer.corpora.loading import EMBEDDED
 from sepwer.digest import file_digest
+from sepwer.paths import EMBEDDED
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from sepwer import SepwerError, load_corpus
 from sepwer.corpora import duration
-from sepwer.corpora.loading import EMBEDDED
+from sepwer.paths import EMBEDDED
 
 
 def test_the_embedded_corpus_is_small_and_labelled_synthetic():

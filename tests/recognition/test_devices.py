@@ -1,34 +1,20 @@
-"""The choice of a device, with a made-up driver: no test needs a GPU, or uses one."""
+"""The choice of a device, with made-up answers from PyTorch: no test needs a GPU, or uses one."""
 
-import ctypes
-import subprocess
-from types import SimpleNamespace
-
-import ctranslate2
 import pytest
+import torch
 
-from sepwer import HuggingFace, SepwerError, Whisper, load_corpus
-from sepwer.audio import read_mono
+from sepwer import HuggingFace, SepwerError, Whisper
 from sepwer.errors import SepwerWarning
 from sepwer.models import devices
-from sepwer.recognition import listen
+from sepwer.recognition.whisper import engine
+from sepwer.recognition.whisper.arithmetic import Arithmetic
 
 
-def pretend(monkeypatch, *gigabytes):
-    """A driver with GPUs of these sizes, on a machine with 16 cores."""
-
-    def get(handle, index):
-        handle._obj.value = index
-        return 0 if index < len(gigabytes) else 101
-
-    def size(total, handle):
-        total._obj.value = gigabytes[handle.value] * 10**9
-        return 0
-
-    driver = SimpleNamespace(cuInit=lambda _: 0, cuDeviceGet=get, cuDeviceTotalMem_v2=size)
-    fake = SimpleNamespace(**vars(ctypes) | {"CDLL": lambda _: driver})
-    monkeypatch.setattr(devices, "ctypes", fake)
-    monkeypatch.setattr("os.cpu_count", lambda: 16)
+@pytest.fixture
+def gpu(monkeypatch):
+    monkeypatch.setattr(devices, "library_version", lambda name: "2.13.0")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
 
 
 def test_without_a_gpu_the_default_is_the_cpu_and_asking_for_one_is_refused():
@@ -39,29 +25,26 @@ def test_without_a_gpu_the_default_is_the_cpu_and_asking_for_one_is_refused():
         HuggingFace("any/model", device="gpu")
 
 
-def test_a_gpu_on_which_the_recogniser_fails_is_passed_over(monkeypatch):
-    pretend(monkeypatch, 8)  # the trial's process does not see it
-    with pytest.warns(SepwerWarning, match="runs on the CPU.*no device cuda"):
-        assert Whisper().describe()["device"] == "cpu"
+def test_a_gpu_on_which_pytorch_fails_is_passed_over(gpu, monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError("no kernel image")
+
+    monkeypatch.setattr(torch, "ones", fail)
+    with pytest.warns(SepwerWarning, match="runs on the CPU.*no kernel image"):
+        assert Whisper().chosen_device == "cpu"
 
 
-def test_a_gpu_that_passes_the_trial_is_the_default_with_its_own_transcripts(monkeypatch):
-    on_cpu = Whisper().fingerprint
-    pretend(monkeypatch, 8)
-    monkeypatch.setattr(subprocess, "run", lambda *_, **__: SimpleNamespace(returncode=0))
-    whisper = Whisper()
-    assert (whisper.describe()["device"], whisper.describe()["window"]) == ("cuda", "full")
-    assert whisper.fingerprint != on_cpu
+def test_a_gpu_that_works_is_the_default_with_one_copy_and_its_own_transcripts(gpu, monkeypatch):
+    monkeypatch.setattr(devices, "require_device", lambda device: None)
+    whisper = Whisper(window="full")
+    assert (whisper.describe()["device"], whisper.max_workers) == ("cuda", 1)
+    assert whisper.fingerprint != Whisper(window="full", device="cpu").fingerprint
 
 
-def test_workers_and_batches_grow_with_the_gpu_and_give_the_same_text(monkeypatch):
-    pretend(monkeypatch, 2, 80)
-    small, large = (Whisper("tiny.en", device=f"cuda:{index}") for index in (0, 1))
-    assert small.max_workers == 1 < 16 < large.max_workers
-    assert small.load().batch_seconds == 30 < 300 < large.load().batch_seconds
+def test_batches_grow_with_free_memory(tiny, monkeypatch):
+    def batches(gigabytes):
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda index: (int(gigabytes * 1e9), 0))
+        half = Arithmetic(torch.device("cuda"), torch.float16)
+        return engine._batches(tiny.checkpoint.dimensions, half)
 
-    clips = [read_mono(u.path, sample_rate=16_000) for u in load_corpus().utterances[:2]]
-    expected = listen(Whisper("tiny.en", device="cpu").load(), clips)
-    real = ctranslate2.models.Whisper
-    monkeypatch.setattr(ctranslate2.models, "Whisper", lambda folder, **_: real(folder))
-    assert listen(large.load(), clips) == expected
+    assert [batches(size) for size in (0.01, 1, 80)] == [(1, 1), (41, 1), (256, 152)]

@@ -11,8 +11,7 @@ from sepwer import SepwerError, Whisper, load_corpus
 from sepwer.audio import read_mono
 from sepwer.metrics import count_errors, normalize
 from sepwer.recognition import is_silent, listen
-from sepwer.recognition.whisper.decoding import split
-from sepwer.recognition.whisper.engines import Decoded
+from sepwer.recognition.listening import split
 
 RATE = 16_000
 UTTERANCES = load_corpus().utterances[::4]
@@ -57,36 +56,20 @@ def test_silence_gives_no_text_but_quiet_speech_is_heard(transcriber, rng):
     assert not is_silent(CLIPS[0] * 1e-4 / CLIPS[0].std())
 
 
-@pytest.mark.parametrize(
-    ("fast", "confidence", "expected"),
-    [
-        ("We are here.", -0.3, "We are here."),
-        ("We are here. We are here.", -0.3, "Full."),
-        ("We are here.", -0.9, "Full."),
-        (" ".join(map(str, range(200))), -0.3, "Full."),
-    ],
-)
-def test_doubtful_clips_are_decoded_again_in_the_full_window(
-    transcriber, fast, confidence, expected
-):
-    def engine(text, frames):
-        def decode(features, *, max_tokens):
-            assert features.shape == (1, 80, frames)
-            return [Decoded(transcriber.tokenizer.encode(text), confidence)]
+def test_a_script_that_outgrows_the_decoder_is_heard_in_halves(transcriber):
+    def decode(clips, limits):
+        return [
+            [13] * (limit if len(clip) > 8 * RATE else 1)
+            for clip, limit in zip(clips, limits, strict=True)
+        ]
 
-        return decode
-
-    engines = {"full_engine": lambda: engine("Full.", 3000), "fast_engine": engine(fast, 1000)}
-    assert replace(transcriber, **engines)([CLIPS[0][: 5 * RATE]]) == [expected]
+    assert replace(transcriber, decode=decode, language="my")([np.ones(10 * RATE)]) == [". ."]
 
 
-def test_only_measured_weights_take_the_fast_path():
-    def path(whisper):
-        return whisper.describe()["window"], whisper.describe()["precision"]
-
-    assert path(Whisper()) == ("short", "int8")
-    for whisper in (Whisper(window="full"), Whisper("tiny.en"), Whisper(engine="openai")):
-        assert path(whisper) == ("full", "float32")
+def test_every_checkpoint_takes_weighted_positions_unless_told_otherwise():
+    assert "weighted positions" in Whisper().describe()["window"]
+    for whisper in (Whisper(window="full"), Whisper(engine="openai")):
+        assert [whisper.describe()[key] for key in ("window", "precision")] == ["full", "float32"]
         assert whisper.fingerprint != Whisper().fingerprint
 
 
@@ -97,8 +80,9 @@ def test_both_engines_agree_also_on_a_local_checkpoint(tmp_path, monkeypatch):
     assert wer(UTTERANCES[0].text, expected[0]) < 0.15
     saved = {"dims": hub.checkpoint.dimensions, "model_state_dict": hub.checkpoint.tensors()}
     torch.save(saved, tmp_path / "mine.pt")
-    local = Whisper(str(tmp_path / "mine.pt"))
+    local = Whisper(str(tmp_path / "mine.pt"), window="full")
     assert listen(local.load(), CLIPS[:2]) == expected
+    assert local.describe()["identity"] == hub.describe()["identity"]
 
     before = local.fingerprint
     saved["model_state_dict"]["decoder.ln.bias"] += 1
@@ -107,7 +91,7 @@ def test_both_engines_agree_also_on_a_local_checkpoint(tmp_path, monkeypatch):
     assert local.fingerprint != before
 
 
-def test_two_runs_convert_together_without_a_network(tmp_path):
+def test_two_runs_calibrate_together_without_a_network(tmp_path):
     Whisper("tiny.en").describe()  # downloads it
     command = [sys.executable, "-m", "sepwer", "transcribe", "--model=tiny.en", "--jobs=0"]
     environment = os.environ | {"SEPWER_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
@@ -120,7 +104,7 @@ def test_two_runs_convert_together_without_a_network(tmp_path):
     assert first == second
     assert first.startswith(f"{path}\t")
     assert wer(UTTERANCES[0].text, first.partition("\t")[2]) < 0.15
-    assert len([folder for folder in (tmp_path / "models").iterdir() if folder.is_dir()]) == 1
+    assert len(list(tmp_path.glob("models/calibration-*.json"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -129,6 +113,7 @@ def test_two_runs_convert_together_without_a_network(tmp_path):
         ({"model": "huge"}, "base.en"),
         ({"model": __file__}, "not a file of model weights"),
         ({"model": "base.en", "language": "de"}, "only English"),
+        ({"engine": "ctranslate2"}, "sepwer .the default. or openai"),
         ({"window": "half"}, "auto or full"),
     ],
 )

@@ -12,8 +12,8 @@ from PIL import Image
 from made_up_runs import RATES, fail, hiss, make_run
 from sepwer.audio import read_audio
 from sepwer.cli.report import report
-from sepwer.corpora.loading import EMBEDDED
 from sepwer.metrics import count_errors
+from sepwer.paths import EMBEDDED
 from sepwer.reporting import media, write_run
 from sepwer.reporting.examples import align, choose_examples
 from sepwer.reporting.findings import find

@@ -23,9 +23,9 @@ from sepwer import (
     read_mixtures,
 )
 from sepwer.audio import fit_length, read_utterance, resample, write_audio
-from sepwer.corpora.loading import EMBEDDED
 from sepwer.metrics import count_errors, normalize
 from sepwer.mixtures import write_mixtures
+from sepwer.paths import EMBEDDED
 from sepwer.recognition import listen
 
 SPEECH = load_corpus()

@@ -16,7 +16,8 @@ def info(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Summarise a corpus, and list all its problems. Exits with 2 if it has any."""
-    from sepwer.corpora.loading import EMBEDDED, measure, survey
+    from sepwer.corpora.loading import measure, survey
+    from sepwer.paths import EMBEDDED
 
     root, listing = survey(path)
     seconds, utterances = measure(listing), listing.utterances.values()

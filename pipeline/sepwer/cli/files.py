@@ -56,7 +56,7 @@ def separate(
 def transcribe(
     files: Annotated[list[str], Argument(metavar="FILE...", help="Audio files.")],
     model: options.Model = None,
-    engine: options.Engine = "ctranslate2",
+    engine: options.Engine = "sepwer",
     window: options.Window = "auto",
     language: options.Language = None,
     device: options.Device = "auto",
@@ -64,7 +64,7 @@ def transcribe(
 ) -> None:
     """Print a line "path<TAB>text" for each file. Of several channels, the first is heard."""
     from sepwer.cli.recognizers import parse_recognizers
-    from sepwer.corpora.languages import language_code
+    from sepwer.languages import language_code
     from sepwer.runner.transcribing import transcribe_files
 
     recognizer, *others = parse_recognizers(

@@ -19,9 +19,9 @@ Model = Annotated[
         "Default: base.en for English, else base.",
     ),
 ]
-Engine = Annotated[str, Option(metavar="NAME", help="ctranslate2, or openai (the reference).")]
+Engine = Annotated[str, Option(metavar="NAME", help="sepwer, or openai (the reference).")]
 Window = Annotated[
-    str, Option(metavar="KIND", help="auto (the fast path, where shown equivalent) or full.")
+    str, Option(metavar="KIND", help="auto (weighted padding), or full: 30 s in float32.")
 ]
 Language = Annotated[
     str | None, Option(metavar="CODE", help="Of the speech. Default: as stated, or en.")

@@ -30,7 +30,7 @@ def run(
     scenes: options.Scenes = None,
     seed: options.Seed = 0,
     model: options.Model = None,
-    engine: options.Engine = "ctranslate2",
+    engine: options.Engine = "sepwer",
     window: options.Window = "auto",
     language: options.Language = None,
     device: options.Device = "auto",

@@ -25,7 +25,7 @@ def simulate(
     from sepwer.audio import check_audio
     from sepwer.cli.scenes import draw
     from sepwer.mixtures import write_mixtures
-    from sepwer.runner.table import with_progress
+    from sepwer.progress import with_progress
     from sepwer.runner.workers import in_order, in_workers
 
     require(out.is_dir() or not out.exists(), f"{out}: is not a folder")

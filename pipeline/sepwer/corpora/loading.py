@@ -11,9 +11,8 @@ from sepwer.corpora.languages import is_foreign, language_code
 from sepwer.corpora.layouts import read_listing
 from sepwer.corpora.listing import Listing
 from sepwer.errors import SepwerWarning, require
+from sepwer.paths import EMBEDDED
 from sepwer.types import MAX_UTTERANCE_SECONDS, Utterance
-
-EMBEDDED = Path(__file__).resolve().parent / "embedded"
 
 
 def load_corpus(

@@ -16,6 +16,7 @@ from sepwer.gate.baseline import (
 from sepwer.gate.checks import CONTROLS, Check, check_method
 from sepwer.reporting.runs import Run, read_runs
 from sepwer.results.columns import headline_measure
+from sepwer.results.folder import same_recognizer
 from sepwer.results.normalizers import KNOWN_NORMALIZERS, first_rescored_scene
 
 
@@ -80,9 +81,8 @@ def _with_names_of(current: Baseline, baseline: Baseline) -> Baseline:
     """The baseline under the run's names for its recognisers, which may be paths."""
     names: dict[str, str] = {}
     for old, identity in baseline.recognizers.items():
-        same = [
-            n for n, i in current.recognizers.items() if i == identity and n not in names.values()
-        ]
+        free = {n: i for n, i in current.recognizers.items() if n not in names.values()}
+        same = [name for name, other in free.items() if same_recognizer(identity, other)]
         require(
             same,
             f"the recogniser differs: {old} {identity} in the baseline, "

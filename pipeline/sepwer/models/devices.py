@@ -1,23 +1,14 @@
-"""Where a recogniser runs, and how much of it fits there."""
+"""Where a model runs, in which precision, and how many copies of it fit there."""
 
-import ctypes
-import dataclasses
-import os
-import pickle
 import re
-import subprocess
-import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from sepwer.errors import SepwerWarning, require
+from sepwer.digest import library_version
+from sepwer.errors import SepwerError, SepwerWarning, explain, require
 
-_OVERHEAD = 1e9  # bytes: a worker's libraries and scene, or on a GPU its CUDA context
-_GPU_SHARE = 0.8  # the rest is for the desktop and the allocator's slack
-_TRIAL = """import numpy, pickle, sys
-pickle.load(sys.stdin.buffer).load()([numpy.sin(numpy.arange(16000, dtype="float32"))])"""
+_OVERHEAD = 1e9  # bytes: a worker's libraries and scene
 
 
 def check_device(device: str) -> None:
@@ -27,60 +18,70 @@ def check_device(device: str) -> None:
     )
 
 
-def choose_device(recognizer: Any) -> str:
-    """Its `device`; for "auto", the first GPU if the recogniser works there, else the CPU."""
-    if recognizer.device != "auto":
-        return str(recognizer.device)
-    if not memory("cuda"):
+def choose_device(device: str) -> str:
+    """For "auto", the first GPU if PyTorch can compute on it, and otherwise the CPU."""
+    if device != "auto":
+        return device
+    if library_version("torch").endswith("+cpu"):  # which spares a rerun the import
         return "cpu"
-    # Libraries of the wrong CUDA version show only when used, and may abort the process.
-    trial = subprocess.run(
-        [sys.executable, "-P", "-c", _TRIAL],
-        input=pickle.dumps(dataclasses.replace(recognizer, device="cuda")),
-        capture_output=True,
-    )
-    if trial.returncode == 0:
-        return "cuda"
-    reason = trial.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    message = f"{recognizer.name} runs on the CPU, since it fails on the GPU: {reason}"
-    warnings.warn(message, SepwerWarning, stacklevel=1)
-    return "cpu"
+    import torch
+
+    if not torch.cuda.is_available():
+        return "cpu"
+    try:
+        require_device("cuda")
+    except SepwerError as error:
+        warnings.warn(f"recognition runs on the CPU: {error}", SepwerWarning, stacklevel=1)
+        return "cpu"
+    return "cuda"
+
+
+def has_device(device: str) -> bool:
+    import torch
+
+    return device == "cpu" or int(device.partition(":")[2] or 0) < torch.cuda.device_count()
 
 
 def require_device(device: str) -> None:
-    require(memory(device), f"there is no device {device} here: use --device cpu")
+    import torch
+
+    require(has_device(device), f"there is no device {device} here: use --device cpu")
+    try:  # a GPU that is too old for this build of PyTorch shows only when it is used
+        torch.ones(1, device=device).add(1).item()
+    except RuntimeError as error:
+        raise SepwerError(f"PyTorch fails on {device} ({explain(error)})") from None
 
 
-def memory(device: str) -> float:
-    """Bytes that workers may share; 0 for a GPU that is not there."""
-    if device == "cpu":
-        import psutil
+def cheapest_precision(device: str) -> str:
+    """The 16-bit type that the device multiplies natively, or float32."""
+    if device != "cpu":
+        return "float16"
+    from llvmlite import binding
 
-        return float(psutil.virtual_memory().total)
-    # The driver itself, since CTranslate2 does not tell, and PyTorch may be built without CUDA.
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
-    except OSError:
-        return 0
-    handle, total = ctypes.c_int(), ctypes.c_size_t()
-    failed = (
-        driver.cuInit(0)
-        or driver.cuDeviceGet(ctypes.byref(handle), int(device.partition(":")[2] or 0))
-        or driver.cuDeviceTotalMem_v2(ctypes.byref(total), handle)
-    )
-    return 0 if failed else _GPU_SHARE * total.value
+    return "bfloat16" if binding.get_host_cpu_features().get("avx512bf16") else "float32"
+
+
+def release_memory(device: str) -> None:
+    """Give back what PyTorch keeps on a GPU for later."""
+    if device != "cpu":
+        import torch
+
+        torch.cuda.empty_cache()
+
+
+def free_gpu_memory(device: str) -> int:
+    import torch
+
+    release_memory(device)
+    return torch.cuda.mem_get_info(torch.device(device).index or 0)[0]
 
 
 def copies_that_fit(weights: Sequence[Path], device: str) -> int:
-    return max(1, int(memory(device) / _footprint(weights)))
+    """A GPU gets one copy, which then hears every worker's clips in large batches."""
+    if device != "cpu":
+        return 1
+    import psutil
 
-
-def spare_memory(weights: Sequence[Path], device: str) -> float:
-    """Bytes left for each copy's batch, when every core that can have a copy does."""
-    copies = min(copies_that_fit(weights, device), os.cpu_count() or 1)
-    return memory(device) / copies - _footprint(weights)
-
-
-def _footprint(weights: Sequence[Path]) -> float:
-    """Half-precision files double as they load, and one clip needs room too."""
-    return _OVERHEAD + 3 * sum(file.stat().st_size for file in weights)
+    # Half-precision files double as they load, and a batch needs room too.
+    footprint = _OVERHEAD + 3 * sum(file.stat().st_size for file in weights)
+    return max(1, int(psutil.virtual_memory().total / footprint))

@@ -1,58 +1,74 @@
-"""Models on Hugging Face. The network is used only while files are missing."""
+"""Models on Hugging Face. The network is used only while files may be missing."""
 
 import re
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from sepwer.digest import digest
 from sepwer.errors import SepwerError, require
+from sepwer.models import notebook
+from sepwer.models.weights import weight_files, weight_names
 
-_WEIGHTS = ("model.safetensors", "model-*.safetensors", "pytorch_model*.bin")
-
-
-def fetch_config(repository: str) -> Path:
-    """The local folder, with config.json at least."""
-    return _fetch(repository, [[]], lambda folder: True)
+_DESCRIPTION = re.compile(r"[^/]*\.(json|txt|model)|README\.md")
 
 
-def fetch_model(repository: str, *, extras: Sequence[str] = (), needs: str = "*") -> Path:
-    """The local folder, with one set of weights and the `extras`, one of which matches `needs`."""
-    return _fetch(
-        repository,
-        [[*extras, weights] for weights in _WEIGHTS],
-        lambda folder: _has_every_shard(folder) and any(folder.glob(needs)),
+def fetch_model(repository: str) -> Path:
+    """The local folder, with one set of weights, the settings, the tokeniser and the card."""
+    from huggingface_hub import try_to_load_from_cache
+
+    require(
+        re.fullmatch(r"\w([\w.-]*\w)?/\w([\w.-]*\w)?", repository, re.ASCII),
+        f"model {repository!r} is no folder, and no name of a Hugging Face repository",
     )
-
-
-def weight_files(folder: Path, *, model: str) -> list[Path]:
-    files = _weights(folder)
-    require(files, f"model {model!r} holds no weights ({', '.join(_WEIGHTS)})")
-    return files
-
-
-def _weights(folder: Path) -> list[Path]:
-    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in _WEIGHTS)), [])
-
-
-def _has_every_shard(folder: Path) -> bool:
-    files = _weights(folder)
-    shards = re.search(r"-of-(\d+)", files[0].name) if files else None
-    return len(files) == (int(shards[1]) if shards else 1)
-
-
-def _fetch(repository: str, attempts: list[list[str]], is_whole: Callable[[Path], bool]) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
+    config = try_to_load_from_cache(repository, "config.json")
+    folder = Path(config).parent if isinstance(config, str) else None
+    if folder:
+        wanted = notebook.recall("files", digest(repository, folder.name))
+        if wanted and all((folder / name).exists() for name in wanted):
+            return folder
     try:
-        config = try_to_load_from_cache(repository, "config.json")
-        if isinstance(config, str) and is_whole(Path(config).parent):
-            return Path(config).parent
-        for patterns in attempts:
-            folder = Path(snapshot_download(repository, allow_patterns=["config.json", *patterns]))
-            if _has_every_shard(folder):
-                break
+        return _download(repository, folder.name if folder else None)
+    except SepwerError:
+        raise
     except Exception as error:  # the client passes on its HTTP library's errors, which vary
-        reason = str(error).strip().partition("\n")[0]
-        raise SepwerError(
-            f"model {repository!r} is no folder, and cannot be fetched from Hugging Face: {reason}"
-        ) from None
+        cause = _cause(repository, error)
+        if not folder or wanted:
+            raise SepwerError(cause) from None
+    try:  # another program downloaded it, and without the hub its weights alone can be checked
+        weight_files(folder, model=repository)
+    except SepwerError as error:
+        raise SepwerError(f"{error}; {cause}") from None
     return folder
+
+
+def revision_of(folder: Path) -> str | None:
+    """The commit of a folder in Hugging Face's cache."""
+    return folder.name if folder.parent.name == "snapshots" else None
+
+
+def _download(repository: str, revision: str | None) -> Path:
+    """A model that is partly here is completed at the same revision, so its numbers stay."""
+    from huggingface_hub import list_repo_files, snapshot_download
+
+    names = list_repo_files(repository, revision=revision)
+    require("config.json" in names, f"model {repository!r} has no config.json of transformers")
+    wanted = [*filter(_DESCRIPTION.fullmatch, names), *weight_names(names, model=repository)]
+    folder = Path(snapshot_download(repository, revision=revision, allow_patterns=wanted))
+    notebook.note("files", digest(repository, folder.name), wanted)
+    return folder
+
+
+def _cause(repository: str, error: Exception) -> str:
+    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+
+    if isinstance(error, GatedRepoError):
+        return (
+            f"model {repository!r} is gated: accept its terms on Hugging Face, then log in with "
+            "`hf auth login` or set HF_TOKEN"
+        )
+    if isinstance(error, RepositoryNotFoundError):
+        return (
+            f"model {repository!r} is no folder, and Hugging Face has no such repository: check "
+            "the spelling, or log in if it is private"
+        )
+    reason = str(error).strip().partition("\n")[0]
+    return f"model {repository!r} is no folder, and cannot be fetched from Hugging Face: {reason}"

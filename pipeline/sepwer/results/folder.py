@@ -24,9 +24,17 @@ def recognizer_identity(settings: Any) -> dict[str, Any]:
     """What of its entry in run.json makes it this recogniser, on any machine."""
     if not isinstance(settings, Mapping):
         return {"settings": settings}
-    # Weights are known by their hash, wherever they lie.
-    ignored = _WAYS_OF_RUNNING | ({"model"} if "weights" in settings else set())
+    # Weights are known by their hashes, wherever they lie.
+    ignored = _WAYS_OF_RUNNING | ({"model", "revision"} if "weights" in settings else set())
     return {name: value for name, value in settings.items() if name not in ignored}
+
+
+def same_recognizer(first: Any, second: Any) -> bool:
+    """By `identity` where both have one. Release 0.1.0 recorded only the hash of the files."""
+    entries = recognizer_identity(first), recognizer_identity(second)
+    ignored = "weights" if all("identity" in entry for entry in entries) else "identity"
+    first, second = ({k: v for k, v in entry.items() if k != ignored} for entry in entries)
+    return bool(first == second)
 
 
 def check_run_folder(folder: Path, description: Mapping[str, Any]) -> None:
@@ -68,7 +76,7 @@ def _losses(earlier: Mapping[str, Any], coming: Mapping[str, Any]) -> Iterator[s
     for name, recognizer in earlier["recognizers"].items():
         if name not in coming["recognizers"]:
             yield f"its recogniser {name} is not in this one"
-        elif recognizer_identity(coming["recognizers"][name]) != recognizer_identity(recognizer):
+        elif not same_recognizer(coming["recognizers"][name], recognizer):
             yield f"its recogniser {name} is another model"
     taps = [run.get("scoring", {}).get("filter_length") for run in (earlier, coming)]
     if taps[0] != taps[1]:

@@ -2,11 +2,12 @@
 
 import functools
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
+from sepwer.progress import with_progress
 from sepwer.results.table import result_table
 from sepwer.runner.cluster import on_cluster
 from sepwer.runner.plan import Plan
@@ -14,7 +15,6 @@ from sepwer.runner.rows import scene_rows
 from sepwer.runner.workers import count_cores, in_workers
 from sepwer.types import Scene
 
-Item = TypeVar("Item")
 _LONGEST_SHARE = 8
 
 
@@ -42,31 +42,3 @@ def shares(scenes: Sequence[Scene], workers: int) -> Iterator[Sequence[Scene]]:
         size = min(_LONGEST_SHARE, math.ceil((len(scenes) - start) / (2 * workers)))
         yield scenes[start : start + size]
         start += size
-
-
-def with_progress(items: Iterable[Item], *, total: int, unit: str) -> Iterable[Item]:
-    """Show how many are done and the time left: as a bar, or in a log as a line every 30 s."""
-    from rich import progress
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), f"{unit}, time left")
-    with progress.Progress(
-        *columns,
-        progress.TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        speed_estimate_period=600,
-        redirect_stdout=False,
-        disable=not (console.is_terminal or console.is_jupyter),
-    ) as bar:
-        task, logged = bar.add_task(unit, total=total), console.get_time()
-        for item in items:
-            bar.advance(task)
-            if bar.disable and console.get_time() > logged + 30:
-                done, left = bar.tasks[0].completed, bar.tasks[0].time_remaining
-                console.print(
-                    f"{done:.0f}/{total} {unit}" + (f", {left:.0f} s left" if left else "")
-                )
-                logged = console.get_time()
-            yield item

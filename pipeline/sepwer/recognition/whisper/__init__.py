@@ -1,4 +1,4 @@
-"""Whisper, by two engines behind one class."""
+"""Whisper: sepwer's own engine, and openai-whisper as the reference."""
 
 from sepwer.recognition.whisper.recognizer import Whisper
 

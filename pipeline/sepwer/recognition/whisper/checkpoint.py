@@ -1,21 +1,19 @@
 """Finding a Whisper checkpoint, and reading it under openai-whisper's tensor names."""
 
-import json
-import pickle
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sepwer.digest import digest
 from sepwer.errors import SepwerError, require
-from sepwer.models.hub import fetch_model, weight_files
+from sepwer.models.folder import find_folder, read_settings
+from sepwer.models.hub import fetch_model
+from sepwer.models.weights import read_weights, weight_files
 
 _SIZES = [size + end for size in ("tiny", "base", "small", "medium") for end in ("", ".en")]
 _SIZES += ["large-v1", "large-v2", "large-v3", "large-v3-turbo", "large", "turbo"]
 # openai-whisper's aliases. On Hugging Face, "whisper-large" is the first version.
 _REPOSITORIES = {"large": "large-v3", "large-v1": "large", "turbo": "large-v3-turbo"}
-_FIRST_MULTILINGUAL_VOCABULARY = 51865
 
 _DIMENSIONS = {  # openai-whisper's name: transformers'
     "n_mels": "num_mel_bins",
@@ -51,63 +49,45 @@ _TENSOR_NAMES = {  # part of transformers' name: openai-whisper's, replaced in t
 
 @dataclass(frozen=True)
 class Checkpoint:
+    name: str
+    folder: Path | None  # None for a .pt file, which has no settings beside it
     files: tuple[Path, ...]
     dimensions: dict[str, int]
     digest: str  # of the weights' bytes
 
-    @property
-    def is_multilingual(self) -> bool:
-        return self.dimensions["n_vocab"] >= _FIRST_MULTILINGUAL_VOCABULARY
-
-    def tokenizer(self, language: str | None = None) -> Any:
-        from whisper.tokenizer import get_tokenizer
-
-        languages = 99 + max(0, self.dimensions["n_vocab"] - _FIRST_MULTILINGUAL_VOCABULARY)
-        try:
-            return get_tokenizer(self.is_multilingual, num_languages=languages, language=language)
-        except ValueError:
-            raise SepwerError(f"this Whisper model has no language {language!r}") from None
+    def settings(self, file: str) -> dict[str, Any]:
+        return read_settings(self.folder / file) if self.folder else {}
 
     def tensors(self) -> dict[str, Any]:
-        tensors: dict[str, Any] = {}
-        for file in self.files:
-            content = _load(file)
-            tensors |= content.get("model_state_dict") or {
-                _rename(name): tensor for name, tensor in content.items() if "proj_out" not in name
-            }
-        return {name: tensor.float() for name, tensor in tensors.items()}
+        """In the number type of the file. `proj_out.weight` is there if it is not the embedding."""
+        content = read_weights(self.files)
+        tensors = content.get("model_state_dict") or {_rename(n): t for n, t in content.items()}
+        output, embedding = tensors.get("proj_out.weight"), "decoder.token_embedding.weight"
+        if output is not None and tensors.setdefault(embedding, output).equal(output):
+            del tensors["proj_out.weight"]
+        return dict(tensors)
 
 
 def find_checkpoint(model: str) -> Checkpoint:
     """A Whisper size, a Hugging Face repository, a transformers folder or an openai .pt file."""
-    path = Path(model).expanduser()
+    path = Path(model).expanduser().absolute()
     if model in _SIZES:
         path = fetch_model(f"openai/whisper-{_REPOSITORIES.get(model, model)}")
-    elif not path.exists() and re.fullmatch(r"\w[\w.-]*/[\w.-]+", model) and path.suffix != ".pt":
-        path = fetch_model(model)
+    elif "/" in model and not path.is_file() and path.suffix != ".pt":
+        path = find_folder(model)
     require(path.exists(), f"model {model!r} is no checkpoint and none of {', '.join(_SIZES)}")
     try:
         if path.is_file():
-            files, dimensions = [path], dict(_load(path)["dims"])
+            folder, files, dimensions = None, [path], dict(read_weights([path])["dims"])
         else:
-            config = json.loads((path / "config.json").read_bytes())
+            config = read_settings(path / "config.json")
             dimensions = {ours: config[theirs] for ours, theirs in _DIMENSIONS.items()}
-            files = weight_files(path, model=model)
-    except (KeyError, TypeError, FileNotFoundError, json.JSONDecodeError):
+            activation = config.get("activation_function", "gelu")
+            require(activation == "gelu", f"model {model!r} has {activation} for Whisper's gelu")
+            folder, files = path, weight_files(path, model=model)
+    except (KeyError, TypeError):
         raise SepwerError(f"model {model!r} is not a Whisper checkpoint") from None
-    return Checkpoint(tuple(files), dimensions, digest(files, dimensions)[:16])
-
-
-def _load(file: Path) -> dict[str, Any]:
-    import safetensors.torch
-    import torch
-
-    try:
-        if file.suffix == ".safetensors":
-            return safetensors.torch.load_file(file)
-        return dict(torch.load(file, map_location="cpu", weights_only=True, mmap=True))
-    except (safetensors.SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError):
-        raise SepwerError(f"{file}: not a file of model weights") from None
+    return Checkpoint(model, folder, tuple(files), dimensions, digest(files, dimensions)[:16])
 
 
 def _rename(name: str) -> str:
