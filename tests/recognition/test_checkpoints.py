@@ -2,13 +2,15 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 import torch
 from safetensors.torch import load_file
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
-from sepwer import HuggingFace, SepwerError, Whisper
+from sepwer import HuggingFace, SepwerError, Whisper, load_corpus
 from sepwer.results.folder import same_recognizer
 
 
@@ -145,3 +147,17 @@ def test_other_models_hear_clips_of_one_length_together_and_the_same(clips):
     transcribe = HuggingFace("facebook/wav2vec2-base-960h").load()
     short = [clips[0][:24_000], clips[1][:16_000], clips[1][:24_000]]
     assert transcribe(short) == [transcribe([clip])[0] for clip in short]
+
+
+@pytest.mark.parametrize("jobs", [0, 1])
+def test_a_process_that_has_used_transformers_ends_quietly(jobs):
+    file = load_corpus().utterances[0].path
+    command = [
+        "sepwer",
+        "transcribe",
+        "--model=facebook/wav2vec2-base-960h",
+        f"--jobs={jobs}",
+        file,
+    ]
+    result = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
+    assert result.returncode == 0 and "leaked" not in result.stderr

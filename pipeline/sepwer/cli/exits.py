@@ -1,13 +1,12 @@
 """How a command ends: 0 done, 1 a method failed, 2 bad input, 130 interrupted."""
 
-import atexit
-import gc
 import io
 import sys
 import warnings
 from collections.abc import Callable
 
 from sepwer.errors import SepwerError
+from sepwer.garbage import collect_seldom
 
 
 def invoke(command: Callable[[], object]) -> None:
@@ -15,8 +14,7 @@ def invoke(command: Callable[[], object]) -> None:
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     if isinstance(sys.stdout, io.TextIOWrapper):  # as on stderr: a terminal may lack a letter
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(100_000)  # collections take a quarter of the time of imports
-    atexit.register(gc.freeze)  # and most of the time of leaving
+    collect_seldom()
     try:
         command()
     except SepwerError as error:

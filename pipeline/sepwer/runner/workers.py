@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from sepwer.errors import SepwerError, require
+from sepwer.garbage import collect_seldom
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -178,7 +179,7 @@ class Worker:
 def _serve(pipe: Connection, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    gc.set_threshold(100_000)  # collections take a quarter of the time of imports
+    collect_seldom()
 
     @contextlib.contextmanager
     def guard(name: str) -> Iterator[None]:
