@@ -72,3 +72,12 @@ print(*sorted({"librosa", "matplotlib", "numba", "torch"} & set(sys.modules)))
 """
     command = [sys.executable, "-c", program, RUN, RELEASED / "baseline.json"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_a_fresh_run_compares_with_the_released_baseline_and_may_replace_the_folder(tmp_path):
+    folder = shutil.copytree(RELEASED / "run", tmp_path / "run")
+    options = (
+        f"--methods=wpe+auxiva --rt60=0.2,0.3-0.4 --scenes=2 --cache={tmp_path} --out={folder}"
+    )
+    subprocess.run([sys.executable, "-m", "sepwer", "run", *options.split()], check=True)
+    assert_wer_holds(folder, RELEASED / "baseline.json")

@@ -4,7 +4,9 @@ import dataclasses
 import functools
 import hashlib
 import json
+import math
 import platform
+import time
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
@@ -12,6 +14,8 @@ from pathlib import Path
 import numpy as np
 
 _PACKAGE = Path(__file__).parent
+_IMPORTED_AT = time.time()
+_SETTLED = 3  # seconds after which another write would show in a file's times
 _SHARED = ("audio", "compiled", "decoding", "digest", "stft", "streams", "types")
 _LIBRARIES = """sepwer numpy scipy numba soundfile av soxr pyroomacoustics openai-whisper
 torch transformers jiwer mir_eval unicode-rbnf""".split()  # noqa: SIM905
@@ -23,9 +27,33 @@ def digest(*values: object) -> str:
 
 
 def file_digest(path: Path) -> str:
-    """The file's SHA-256."""
+    """The file's SHA-256. Many scenes may be spans of one large file, which is read only once."""
+    stat = path.stat()
+    if time.time() - changed_at(path) < _SETTLED:
+        return _read_digest(path)
+    return _remembered_digest(path.absolute(), stat.st_ino, stat.st_size, changed_at(path))
+
+
+def _read_digest(path: Path, *version: float) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+_remembered_digest = functools.lru_cache(4096)(_read_digest)
+
+
+def changed_at(path: Path) -> float:
+    """When it was last written, even by a copy that keeps the time of its original."""
+    try:
+        stat = path.stat()
+    except FileNotFoundError:
+        return math.inf
+    return max(stat.st_mtime, stat.st_ctime)
+
+
+def own_source_has_changed() -> bool:
+    """Since this process imported sepwer. It and new workers would then run different code."""
+    return any(_IMPORTED_AT < changed_at(file) <= time.time() for file in _PACKAGE.rglob("*.py"))
 
 
 def seed_from(*values: object) -> int:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
-EMBEDDED = Path(__file__).resolve().parent / "corpora" / "embedded"
+PACKAGE = Path(__file__).resolve().parent
+EMBEDDED = PACKAGE / "corpora" / "embedded"
 
 
 def cache_home() -> Path:

@@ -17,7 +17,7 @@ from sepwer.paths import cache_home
 from sepwer.types import Array
 
 Value = TypeVar("Value")
-KINDS = ("scenes", "separations", "transcripts", "scores", "clips")
+KINDS = ("scenes", "separations", "transcripts", "scores", "clips", "pictures", "checks")
 _FORMAT = "v1"
 
 

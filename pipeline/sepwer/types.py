@@ -33,6 +33,35 @@ class Utterance:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Segment:
+    """One turn of a reference, a diarization or a hypothesis. A talker may have any number."""
+
+    speaker: str  # tells the talkers of one scene apart
+    start: float  # seconds into the mixture
+    end: float
+    text: str | None = None  # None where there are no words to score
+
+
+def talker_texts(segments: Sequence[Segment]) -> list[str | None]:
+    """All that each talker says, in order of time. Talkers come as they are first listed."""
+    said: dict[str, list[str]] = {segment.speaker: [] for segment in segments}
+    for segment in sorted(segments, key=lambda segment: segment.start):
+        if segment.text is not None:
+            said[segment.speaker].append(segment.text)
+    return [" ".join(texts) if texts else None for texts in said.values()]
+
+
+def one_turn_each(
+    utterances: Sequence[Utterance], spans: Sequence[tuple[float, float]]
+) -> list[Segment]:
+    """The segments of a scene in which each talker says one utterance."""
+    return [
+        Segment(speaker=str(number), start=start, end=end, text=utterance.text)
+        for number, (utterance, (start, end)) in enumerate(zip(utterances, spans, strict=True), 1)
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Mixture:
     """A rendered scene, in float32. The first microphone is the reference microphone.
 
@@ -42,6 +71,7 @@ class Mixture:
     observed: Array  # (mics, samples)
     sample_rate: int
     n_sources: int
+    segments: Sequence[Segment] = ()  # who says what and when
     images: Array | None = None  # (talkers, mics, samples): each talker alone, without noise
     # (talkers, samples): each talker alone at the first microphone. Neither noise nor a device's
     # faults change a sample of it, so its level is its own and not that of `images`.
@@ -73,6 +103,9 @@ class Scene(Protocol):
     def utterances(self) -> Sequence[Utterance]: ...
 
     @property
+    def talkers(self) -> int: ...
+
+    @property
     def mics(self) -> int: ...
 
     @property
@@ -96,8 +129,7 @@ class Scene(Protocol):
 class Separator(Protocol):
     """`(mics, samples)` in, `(n_sources, samples)` out. It sees no references or geometry.
 
-    It may also have `check(*, mics, n_sources)`, which raises `SepwerError` where it cannot
-    apply, and `load()`, `sample_rate`, `channels`, `max_workers` and `fingerprint`.
+    What else it may declare is read by `sepwer.plugins.adapter`.
     """
 
     def __call__(

@@ -12,7 +12,8 @@ import pandas as pd
 
 from sepwer import Circle, Noise, Room, draw_scenes, load_corpus
 from sepwer.metrics import BssEval
-from sepwer.separation import WPE, parse_method, spatial
+from sepwer.plugins import parse_method
+from sepwer.separation import WPE, spatial
 from sepwer.separation.channels import sound_channels
 from sepwer.separation.pauses import Onset, speech_frames
 from sepwer.simulation import BENCHMARKS

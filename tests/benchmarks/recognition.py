@@ -3,6 +3,7 @@
 python tests/benchmarks/recognition.py CORPUS [--model SIZE] [--language CODE] [--clips N]
 """
 
+import itertools
 import shutil
 import tempfile
 from pathlib import Path
@@ -42,7 +43,8 @@ def main(
     torch.set_num_threads(1)
     speech = load_corpus(corpus, language=language)
     speech = speech.split("reporting") if speech.has_split("reporting") else speech
-    utterances = speech.utterances[:: max(1, len(speech.utterances) // clips)][:clips]
+    utterances = speech.utterances[:: max(1, len(speech.utterances) // clips)]
+    utterances = list(itertools.islice(itertools.cycle(utterances), clips))
     audio = [read_mono(utterance.path, sample_rate=16_000) for utterance in utterances]
     if mixtures:
         scenes = draw_scenes(speech, count=clips)

@@ -30,7 +30,10 @@ def test_the_demo_and_its_exported_mixtures_give_the_same_numbers(sepwer):
     assert max(wer["clean"], wer["reverberant"], wer["wpe+auxiva"]) < 0.1
     assert min(wer["mixture"], wer["fastica"]) > 0.3
     described = json.loads(Path("demo/run.json").read_text())
-    assert (described["format"], described["recognizers"]["base.en"]["window"]) == (2, "short")
+    assert (described["format"], described["recognizers"]["base.en"]["window"]) == (
+        2,
+        "64 weighted positions",
+    )
 
     assert sepwer("simulate", "--scenes=2", "--out=audio").code == 0
     again = ("--mixtures=audio/manifest.csv", "--out=again", "--cache=store", "--jobs=1")

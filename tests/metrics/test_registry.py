@@ -78,7 +78,6 @@ def test_it_is_scored_without_references(peaks, in_order, expected):
     assert rows == [{"peak": peak} for peak in expected]
 
 
-@pytest.mark.xfail(strict=True, reason="the runner scores no signals of a scene without references")
 def test_it_is_measured_on_bare_recordings(tmp_path):
     scenes = draw_scenes(load_corpus(), Instantaneous(mics=2), count=1)
     manifest = write_mixtures(scenes, tmp_path / "export")

@@ -24,7 +24,8 @@ def hub(tmp_path, monkeypatch):
     def listed(repository, revision):
         if hub.error:
             raise hub.error
-        return [*WANTED, "pytorch_model.bin", "onnx/config.json"]
+        names = [*WANTED, "pytorch_model.bin", "onnx/config.json"]
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=name) for name in names])
 
     def download(repository, revision, allow_patterns):
         hub.revisions.append(revision)
@@ -34,7 +35,7 @@ def hub(tmp_path, monkeypatch):
 
     monkeypatch.setenv("SEPWER_HOME", str(tmp_path))
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", cached)
-    monkeypatch.setattr(huggingface_hub, "list_repo_files", listed)
+    monkeypatch.setattr(huggingface_hub, "model_info", listed)
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
     return hub
 

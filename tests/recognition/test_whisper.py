@@ -51,9 +51,12 @@ def test_long_clips_are_cut_in_pauses_and_lose_nothing(rng):
 
 def test_silence_gives_no_text_but_quiet_speech_is_heard(transcriber, rng):
     hiss = rng.standard_normal(3 * RATE)
-    silences = [0 * hiss, 1e-5 * hiss, 1e-3 * hiss, np.full(RATE, 0.3), np.zeros(3)]
-    assert listen(transcriber, silences) == [""] * 5
-    assert not is_silent(CLIPS[0] * 1e-4 / CLIPS[0].std())
+    hum = np.sin(np.arange(len(hiss)) * 2 * np.pi * 50 / RATE) + 0.01 * hiss
+    silences = [0 * hiss, 1e-5 * hiss, hiss, hiss.cumsum(), hum, np.full(RATE, 0.3), np.zeros(3)]
+    assert listen(transcriber, silences) == [""] * len(silences)
+    assert listen(transcriber, [3e-4 * CLIPS[0]]) == listen(transcriber, CLIPS[:1])
+    for clip in CLIPS:  # 10 dB under the noise
+        assert not is_silent(clip / clip.std() + 3.2 * rng.standard_normal(len(clip)))
 
 
 def test_a_script_that_outgrows_the_decoder_is_heard_in_halves(transcriber):

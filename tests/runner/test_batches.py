@@ -4,15 +4,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runner.toys import Channels, Hasher, log, same_numbers
-from sepwer.runner.table import shares
+from sepwer.runner.schedule import share
 
 
 @given(st.integers(1, 500), st.integers(1, 64))
 def test_shares_cover_the_scenes_in_order_and_leave_no_worker_out(count, workers):
-    found = list(shares(range(count), workers))
-    assert [scene for share in found for scene in share] == list(range(count))
+    found = []
+    while size := share(count - sum(found), workers):
+        found.append(size)
+    assert sum(found) == count
     assert len(found) >= min(count, workers)
-    assert {len(share) for share in found[-workers:]} == {1}
+    assert set(found[-workers:]) == {1}
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ def test_scenes_share_a_batch_until_their_audio_is_long(run, calls, monkeypatch)
 
     together = run({"a": Channels()}, count=6, recognizer=Counting())
     assert largest() > 14  # a scene has seven clips
-    monkeypatch.setattr("sepwer.runner.rows._BATCH_SECONDS", 10)
+    monkeypatch.setattr("sepwer.runner.stages._BATCH_SECONDS", 10)
     apart = run({"a": Channels()}, count=6, recognizer=Counting(), cache="other")
     assert largest() == 7
     same_numbers(together, apart)

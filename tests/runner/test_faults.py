@@ -51,7 +51,7 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(run, calls, tmp_path, stop)
     assert not any(map(is_working, workers))
     calls()
     resumed = run({"a": Channels(pause=0.2)}, count=6)
-    assert calls()["separated1"] <= 4
+    assert calls()["separated1"] <= 4 + 1  # and one that checks the stored ones
     same_numbers(resumed, run({"a": Channels()}, count=6, cache="fresh"))
 
 
@@ -66,7 +66,8 @@ def test_kills_at_random_moments_leave_nothing_wrong_behind(run, calls, tmp_path
             victim.kill()
         assert process.wait() != 0
     assert start(store, out).wait() == 0
-    assert calls()["separated1"] <= 6 + 2
+    checks = 1 + 2 + 3  # each run checks one result of each run before it
+    assert calls()["separated1"] <= 6 + 2 + checks
     columns = ["scene", "method", "hypothesis", "substitutions", "sdr"]
     expected = run({"a": Channels()}, count=6, cache="fresh")[columns]
     assert_frame_equal(load_runs(out)[columns], expected, check_dtype=False)
@@ -131,7 +132,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(run, calls, tmp_path, monke
             run({"a": Channels()}, count=3)
     calls()
     resumed = run({"a": Channels()}, count=3)
-    assert calls()["separated1"] < 3
+    assert calls()["separated1"] < 3 + 1  # one checks the stored ones
     same_numbers(resumed, run({"a": Channels()}, count=3, cache="fresh"))
 
 

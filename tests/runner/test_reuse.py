@@ -10,23 +10,34 @@ from pandas.testing import assert_frame_equal
 import sepwer
 from runner.toys import Channels, Hasher, noisy, weighted
 from sepwer import WPE, AuxIVA, Chain
-from sepwer.runner.identity import fingerprint
+from sepwer.plugins.methods import as_method
 
 
-def test_a_rerun_does_nothing_and_another_method_only_its_own_work(run, calls):
+def fingerprint(method):
+    return as_method(method).identity.key
+
+
+def test_a_rerun_checks_one_result_of_each_plug_in_and_another_method_only_its_own_work(run, calls):
     first = run({"a": Channels(1)})
     assert calls() == {"separated1": 2, "heard": 2 * (2 + 2 + 1 + 2)}
-    assert_frame_equal(run({"a": Channels(1)}), first)
-    assert calls() == {}
+    assert_frame_equal(again := run({"a": Channels(1)}), first)
+    assert calls() == {"separated1": 1, "heard": 1}
+    assert again.attrs["from_store"] == {"separations": (1, 2), "transcripts": (13, 14)}
     run({"renamed": Channels(1), "b": Channels(2)})
-    assert calls() == {"separated2": 2, "heard": 2}  # one of its two microphones was heard before
+    # One of its two microphones was heard before.
+    assert calls() == {"separated1": 1, "separated2": 2, "heard": 1 + 2}
+
+
+def test_a_rerun_of_a_built_in_method_computes_nothing(run):
+    run({"a": "fastica"}, recognizer=None)
+    assert run({"a": "fastica"}, recognizer=None).attrs["from_store"] == {"separations": (2, 2)}
 
 
 def test_without_a_fingerprint_plug_ins_run_every_time(run, calls):
     run({"a": Channels(fingerprint=None)})
     calls()
     run({"a": Channels(fingerprint=None)})
-    assert calls() == {"separated1": 2}
+    assert calls() == {"separated1": 2, "heard": 1}
     for _ in range(2):
         run({}, recognizer=Hasher(None))
         assert calls() == {"heard": 10}
@@ -52,7 +63,8 @@ def test_fingerprints_cover_options_and_every_step():
 def test_an_edited_kernel_changes_the_fingerprint_and_a_moved_one_does_not(tmp_path):
     ignored = shutil.ignore_patterns("embedded", "__pycache__")
     shutil.copytree(Path(sepwer.__file__).parent, tmp_path / "sepwer", ignore=ignored)
-    code = "import sepwer.runner.identity as i, sepwer; print(i.fingerprint(sepwer.AuxIVA()))"
+    code = "import sepwer; from sepwer.plugins.methods import as_method\n"
+    code += "print(as_method(sepwer.AuxIVA()).identity.key)"
 
     def of_the_copy():
         environment = os.environ | {"PYTHONPATH": str(tmp_path)}

@@ -2,10 +2,13 @@ import warnings
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from runner.toys import Channels
 from sepwer import AuxIVA, Instantaneous, Room, SepwerError, Whisper
 from sepwer.errors import SepwerWarning
+from sepwer.types import Segment, talker_texts
 
 
 class Perfect:
@@ -67,6 +70,22 @@ def test_silent_and_shifted_outputs_are_marked_and_keep_finite_scores(run, chang
     rows = run({"a": Perfect(change)}, count=1, filter_length=64).query("method == 'a'")
     assert rows.status.tolist() == statuses
     assert np.isfinite(rows[["sdr", "sir", "sar", "si_sdr"]]).all(axis=None)
+
+
+@settings(max_examples=8, suppress_health_check=["function_scoped_fixture"])
+@given(st.integers(-90, 60), st.integers(-90, 60))
+def test_an_outputs_gain_changes_no_word_or_score(run, first, second):
+    gains = np.float32(2) ** np.array([[first], [second]], np.float32)
+    rows = run({"a": Perfect(), "b": Perfect(lambda outputs: gains * outputs)}, count=1)
+    plain, scaled = (rows[rows.method == name].reset_index() for name in "ab")
+    assert set(scaled.status) == {"ok"} and scaled.hypothesis.equals(plain.hypothesis)
+    np.testing.assert_allclose(scaled[["sdr", "si_sdr"]], plain[["sdr", "si_sdr"]], atol=0.1)
+
+
+def test_a_talkers_turns_are_joined_in_order_of_time():
+    turns = [("a", 5, "three"), ("b", 1, None), ("a", 0, "one two"), ("c", 2, "")]
+    segments = [Segment(speaker=who, start=at, end=at + 1, text=text) for who, at, text in turns]
+    assert talker_texts(segments) == ["one two three", None, ""]
 
 
 def test_missing_outputs_are_deletions_and_surplus_ones_insertions(run):

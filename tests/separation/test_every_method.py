@@ -7,7 +7,8 @@ import pytest
 
 from sepwer import Circle, Room, SepwerError, bss_eval, draw_scenes, load_corpus, separate
 from sepwer.metrics import delay, si_sdr
-from sepwer.separation import ica, parse_method
+from sepwer.plugins import parse_method
+from sepwer.separation import ica
 from sepwer.separation.registry import METHODS
 from sepwer.types import Oracle
 

@@ -12,7 +12,7 @@ def check(
     talkers: Annotated[int, Option(metavar="N", help="Sources.")] = 2,
 ) -> None:
     """Check that your own separator keeps to the contract."""
-    from sepwer.separation import check_separator
+    from sepwer.plugins import check_separator
 
     check_separator(method, mics=mics, n_sources=talkers)
     typer.echo(f"{method}: right shape, finite, repeatable, input untouched.")

@@ -25,7 +25,7 @@ def separate(
     force: Annotated[bool, Option("--force", help="Replace talker files in DIR.")] = False,
 ) -> None:
     """Separate one recording into a WAV file per talker, as long as the input."""
-    from sepwer import separation
+    from sepwer import plugins
     from sepwer.audio import wav_bytes
     from sepwer.files import write_files
     from sepwer.mixtures.channels import channel_files, check_channels, read_channels
@@ -36,14 +36,12 @@ def separate(
     for file in files:
         require(file.resolve() not in map(Path.resolve, earlier), f"{file}: would be replaced")
     require(out.is_dir() or not out.exists(), f"{out}: is not a folder")
-    separator = separation.parse_method(method)
+    separator = plugins.parse_method(method)
     check_channels(files)
     audio, rate = read_channels(files)
     try:
-        sources = separation.separate(
-            audio, separator, sample_rate=rate, n_sources=talkers, seed=seed
-        )
-    except Exception as error:  # a user's method may raise anything
+        sources = plugins.separate(audio, separator, sample_rate=rate, n_sources=talkers, seed=seed)
+    except Exception as error:  # such as a plug-in's failure
         raise SepwerError(f"{mixture[0]}: {method}: {explain(error)}") from None
     written = {
         out / f"talker{number}.wav": wav_bytes(source, sample_rate=rate)
@@ -65,7 +63,7 @@ def transcribe(
     """Print a line "path<TAB>text" for each file. Of several channels, the first is heard."""
     from sepwer.cli.recognizers import parse_recognizers
     from sepwer.languages import language_code
-    from sepwer.runner.transcribing import transcribe_files
+    from sepwer.runner.transcripts import transcribe_files
 
     recognizer, *others = parse_recognizers(
         model, language=language_code(language or "en"), device=device, engine=engine, window=window

@@ -17,7 +17,7 @@ from sepwer.digest import digest
 from sepwer.errors import require
 from sepwer.experiment import Experiment
 from sepwer.recognition import Whisper
-from sepwer.results.folder import DESCRIPTION, refuse_foreign_report
+from sepwer.results.folder import DESCRIPTION, check_place, refuse_foreign_report
 
 _FILES = ("interferer", "noise", "rirs")
 _BY_NAME = ("scenes", "seed", "out", *_FILES)
@@ -70,6 +70,7 @@ def run_recipe(
             if flag.name in idle and context.params[flag.name] != flag.default:
                 require(flag.name not in _FILES, f"this recipe takes no --{flag.name}")
                 typer.echo(f"--{flag.name} changes nothing in this recipe.", err=True)
+        check_place(out or Path("runs", "new"))
         speech = [select(load_corpus(corpus, language=language))] if takes_speech else []
         files = {"interferer": interferer, "noise": noise, "rirs": rirs}
         given = {"scenes": scenes or usual_scenes, "seed": seed, **files}

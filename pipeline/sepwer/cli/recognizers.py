@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from sepwer.errors import require
-from sepwer.recognition import HuggingFace, Whisper, as_recognizer
+from sepwer.plugins.naming import labelled_items, parse_plug_in
+from sepwer.recognition import HuggingFace, Whisper
 from sepwer.recognition.huggingface import is_whisper
-from sepwer.separation.parsing import labelled_items, parse_plug_in
 from sepwer.types import Recognizer
 
 
@@ -19,7 +19,7 @@ def parse_recognizers(
     for label, model in labelled_items(models or default.name):
         require(label not in recognizers, f"model {label} is listed twice")
         if re.fullmatch(r"[^(]+:[\w.]+\s*(\(.*\))?", model):
-            recognizers[label] = as_recognizer(parse_plug_in(model))
+            recognizers[label] = parse_plug_in(model)
         elif is_whisper(model):
             recognizers[label] = Whisper(model, language=language, device=device, **whisper)
         else:

@@ -10,7 +10,7 @@ from sepwer.cli import options
 from sepwer.cli.scene_options import SceneOptions, with_scene_options
 from sepwer.errors import require
 
-_USUAL_METHODS = "fastica,auxiva,wpe+auxiva"
+_USUAL_METHODS = "fastica,auxiva,wpe+auxiva,best"
 
 
 @with_scene_options
@@ -36,6 +36,10 @@ def run(
     device: options.Device = "auto",
     bss_engine: Annotated[str, Option(metavar="NAME", help="sepwer or mir_eval.")] = "sepwer",
     filter_length: Annotated[int, Option(metavar="TAPS", help="Of BSS-eval's filter.")] = 512,
+    time_limit: Annotated[
+        float | None,
+        Option(metavar="S", help="For one call of a plug-in. Default: 600 + 30 a second of audio."),
+    ] = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     cache: options.Cache = None,
@@ -47,9 +51,11 @@ def run(
     from sepwer.cli.scenes import draw
     from sepwer.experiment import Experiment
     from sepwer.mixtures import Estimates, read_mixtures
+    from sepwer.plugins import parse_methods
     from sepwer.points import first_at_each_point
-    from sepwer.separation import parse_methods
+    from sepwer.results.folder import check_place
 
+    check_place(out or Path("runs", "new"))
     separators: dict[str, Any] = parse_methods(_USUAL_METHODS if methods is None else methods)
     settings = asked.given()
     chosen: list[Any]
@@ -58,7 +64,7 @@ def run(
         listed = read_mixtures(mixtures, seed=seed, language=language, corpus=asked.corpus)
         chosen = first_at_each_point(listed, scenes)
         settings["corpus"] = mixtures.name
-        if methods is None and any(scene.mics < len(scene.utterances) for scene in chosen):
+        if methods is None and any(scene.mics < scene.talkers for scene in chosen):
             typer.echo(f"Too few microphones for {_USUAL_METHODS}: they are left out.", err=True)
             separators = {}
     else:
@@ -79,6 +85,7 @@ def run(
         recognizer=recognizers,
         bss_engine=bss_engine,  # type: ignore[arg-type]
         filter_length=filter_length,
+        time_limit=time_limit,
         settings=settings | {"seed": seed},
     )
     out = out or Path("runs", experiment.identity())

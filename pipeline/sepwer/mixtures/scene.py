@@ -11,7 +11,7 @@ from sepwer.audio import fit_length, inspect_audio, read_audio, read_utterance
 from sepwer.mixtures.channels import read_channels
 from sepwer.mixtures.spans import Span, span_in
 from sepwer.points import point_label
-from sepwer.types import SAMPLE_RATE, Array, Fact, Mixture, Utterance
+from sepwer.types import SAMPLE_RATE, Array, Fact, Mixture, Utterance, one_turn_each
 
 Files = tuple[Path, ...] | None
 
@@ -36,6 +36,10 @@ class RecordedScene:
     factors: Mapping[str, Fact] = field(default_factory=dict, compare=False)
     sample_rate: int = SAMPLE_RATE
     known: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def talkers(self) -> int:
+        return len(self.utterances)
 
     @property
     def has_images(self) -> bool:
@@ -83,7 +87,8 @@ class RecordedScene:
         return Mixture(
             observed=observed,
             sample_rate=rate,
-            n_sources=len(self.utterances),
+            n_sources=self.talkers,
+            segments=one_turn_each(self.utterances, [(0, observed.shape[1] / rate)] * self.talkers),
             images=stack(images) if images else None,
             reverberant=stack(mono(self.reverberant)) if self.reverberant else None,
             early=stack(mono(self.early)) if self.early else None,

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from sepwer.digest import library_version
 from sepwer.errors import SepwerError, SepwerWarning, explain, require
-
-_OVERHEAD = 1e9  # bytes: a worker's libraries and scene
+from sepwer.models.memory import WORKER_BYTES, usable_memory, workers_that_fit
 
 
 def check_device(device: str) -> None:
@@ -80,8 +79,8 @@ def copies_that_fit(weights: Sequence[Path], device: str) -> int:
     """A GPU gets one copy, which then hears every worker's clips in large batches."""
     if device != "cpu":
         return 1
-    import psutil
+    import loky
 
+    memory = usable_memory() - WORKER_BYTES * min(loky.cpu_count(), workers_that_fit())
     # Half-precision files double as they load, and a batch needs room too.
-    footprint = _OVERHEAD + 3 * sum(file.stat().st_size for file in weights)
-    return max(1, int(psutil.virtual_memory().total / footprint))
+    return max(1, int(memory / (WORKER_BYTES + 3 * sum(file.stat().st_size for file in weights))))

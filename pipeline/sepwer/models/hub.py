@@ -47,9 +47,9 @@ def revision_of(folder: Path) -> str | None:
 
 def _download(repository: str, revision: str | None) -> Path:
     """A model that is partly here is completed at the same revision, so its numbers stay."""
-    from huggingface_hub import list_repo_files, snapshot_download
+    from huggingface_hub import model_info, snapshot_download
 
-    names = list_repo_files(repository, revision=revision)
+    names = [file.rfilename for file in model_info(repository, revision=revision).siblings or ()]
     require("config.json" in names, f"model {repository!r} has no config.json of transformers")
     wanted = [*filter(_DESCRIPTION.fullmatch, names), *weight_names(names, model=repository)]
     folder = Path(snapshot_download(repository, revision=revision, allow_patterns=wanted))

@@ -1,8 +1,7 @@
 """Speech recognisers."""
 
-from sepwer.recognition.functions import as_recognizer
 from sepwer.recognition.huggingface import HuggingFace
 from sepwer.recognition.listening import is_silent, listen
 from sepwer.recognition.whisper import Whisper
 
-__all__ = ["HuggingFace", "Whisper", "as_recognizer", "is_silent", "listen"]
+__all__ = ["HuggingFace", "Whisper", "is_silent", "listen"]

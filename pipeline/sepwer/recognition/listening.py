@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sepwer.errors import require
 from sepwer.types import SAMPLE_RATE, Array, Transcriber
 
 _LEVEL = 0.06  # RMS: that of typical read speech
+_FRAME, _BANDS, _AVERAGED = 400, 10, 8  # so a level is that of 800 Hz over 0.2 s
+_STEADY = (
+    2.5  # noise stays under this many times its usual level; speech that can be heard does not
+)
 
 
 def listen(transcriber: Transcriber, clips: Sequence[Array]) -> list[str]:
@@ -23,10 +28,18 @@ def listen(transcriber: Transcriber, clips: Sequence[Array]) -> list[str]:
 
 
 def is_silent(clip: Array) -> bool:
-    """Never above -75 dBFS for 25 ms, or a steady hiss or hum under -50 dBFS."""
-    powers = frame_powers(clip, SAMPLE_RATE // 40)
-    loudest = powers.max(initial=0)
-    return bool(loudest < 10**-7.5 or loudest < min(1e-5, 2.5 * np.median(powers)))
+    """Whether it is constant, or as steady as hiss or hum in every band. Its gain plays no part."""
+    changes = np.diff(clip.astype(float))  # which also flattens a rumble
+    frames = changes[: len(changes) - len(changes) % _FRAME].reshape(-1, _FRAME)
+    if not frames.any():
+        return True
+    if len(frames) < 2 * _AVERAGED:
+        return False
+    power = np.abs(np.fft.rfft(frames * np.hanning(_FRAME))[:, 1:]) ** 2
+    bands = power.reshape(len(frames), _BANDS, -1).sum(axis=2)
+    levels = sliding_window_view(bands, _AVERAGED, axis=0).mean(axis=2)
+    usual = np.median(levels, axis=0)
+    return bool((levels.max(axis=0) < _STEADY * usual + 1e-4 * usual.max()).all())
 
 
 def frame_powers(clip: Array, frame: int) -> Array:
@@ -35,7 +48,7 @@ def frame_powers(clip: Array, frame: int) -> Array:
 
 
 def levelled(clip: Array) -> Array:
-    centred = clip - clip.mean(dtype=float)
+    centred = clip - clip.mean(dtype=float)  # in float64, where no gain can underflow
     return np.asarray(centred * (_LEVEL / centred.std()), np.float32)
 
 

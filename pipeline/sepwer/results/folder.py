@@ -37,11 +37,19 @@ def same_recognizer(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
-def check_run_folder(folder: Path, description: Mapping[str, Any]) -> None:
-    """Refuse a folder in which this run would overwrite a user's files or another experiment."""
+def check_place(folder: Path) -> None:
+    """Refuse a folder that cannot be made or written."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     require(nearest.is_dir(), f"{nearest}: is not a folder, so the run cannot be written there")
     require(os.access(nearest, os.W_OK), f"{nearest}: no permission to write the run there")
+
+
+def check_run_folder(folder: Path, description: Mapping[str, Any]) -> None:
+    """Refuse a folder in which this run would overwrite a user's files or another experiment.
+
+    A recogniser that is not yet prepared is described as None, and passes for any of its name.
+    """
+    check_place(folder)
     names = (RESULTS, SUMMARY, DESCRIPTION, PAGE, EXAMPLES)
     present = [name for name in names if (folder / name).exists()]
     if not present:
@@ -76,7 +84,7 @@ def _losses(earlier: Mapping[str, Any], coming: Mapping[str, Any]) -> Iterator[s
     for name, recognizer in earlier["recognizers"].items():
         if name not in coming["recognizers"]:
             yield f"its recogniser {name} is not in this one"
-        elif not same_recognizer(coming["recognizers"][name], recognizer):
+        elif (new := coming["recognizers"][name]) and not same_recognizer(new, recognizer):
             yield f"its recogniser {name} is another model"
     taps = [run.get("scoring", {}).get("filter_length") for run in (earlier, coming)]
     if taps[0] != taps[1]:

@@ -89,10 +89,7 @@ def _arrive(
     os.chdir(folder)
     sys.path[:0] = [entry for entry in imports if entry not in sys.path]
     os.environ["SEPWER_HOME"] = str(home)
-    try:
-        return pickle.loads(sent["work"])
-    except ImportError as error:
-        raise SepwerError(f"a Dask worker cannot import a plug-in: {error}") from None
+    return pickle.loads(sent["work"])
 
 
 def _software() -> dict[str, str]:

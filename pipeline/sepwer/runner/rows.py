@@ -1,102 +1,75 @@
-"""From scenes to the rows of the results table, with several scenes' clips in one batch."""
+"""From a scene's outputs, signal metrics and transcripts to its rows of the results table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import asdict
 
-from sepwer.digest import code_digest, digest
-from sepwer.errors import SepwerError, explain
-from sepwer.recognition import listen
+from sepwer.digest import digest
+from sepwer.metrics import ErrorCounts
+from sepwer.plugins.methods import Method
 from sepwer.runner.plan import CONDITIONS, Plan
 from sepwer.runner.scoring import Row, score_words, scoring_digest
-from sepwer.runner.signals import Separated, separate_and_score
-from sepwer.runner.stages import LostClipError, Stages, find_clip
-from sepwer.runner.workers import Guard
-from sepwer.types import Oracle, Scene
-
-_BATCH_SECONDS = 480
+from sepwer.runner.work import Work
+from sepwer.types import talker_texts
 
 
-def scene_rows(plan: Plan, scenes: Sequence[Scene], guard: Guard) -> dict[str, list[Row]]:
-    """Under each scene's name, one row per method, recogniser and talker."""
-
-    def attempt(afresh: bool) -> dict[str, list[Row]]:
-        rows: dict[str, list[Row]] = {}
-        for batch in _batches(separate_and_score(Stages(s, plan, guard, afresh)) for s in scenes):
-            texts = {name: _transcribe(plan, name, batch) for name in plan.recognizers}
-            rows |= {each.scene.name: list(_rows(plan, each, texts)) for each in batch}
-        return rows
-
-    try:
-        return attempt(afresh=False)
-    except LostClipError:
-        return attempt(afresh=True)
-
-
-def _batches(scenes: Iterable[Separated]) -> Iterator[list[Separated]]:
-    batch: list[Separated] = []
-    for scene in scenes:
-        batch.append(scene)
-        if sum(each.seconds for each in batch) >= _BATCH_SECONDS:
-            yield batch
-            batch.clear()
-    yield batch
-
-
-def _transcribe(plan: Plan, name: str, batch: list[Separated]) -> dict[str, str]:
-    """Clip -> text. Only the clips that are new to this recogniser are heard."""
-    store, recognizer = plan.store, plan.recognizers[name]
-    code = code_digest("recognition/listening.py")
-    owners = {clip: scene for scene in batch for clip in scene.audible.values()}
-    keys = {clip: digest(recognizer.fingerprint, clip, code) for clip in owners}
-    texts = {clip: store.get("transcripts", key) for clip, key in keys.items()}
-    if new := [clip for clip, text in texts.items() if text is None]:
-        audio = [find_clip(clip, owners[clip].clips, store) for clip in new]
-        try:
-            recognizer.ready = recognizer.ready or recognizer.value.load()
-            heard = listen(recognizer.ready, audio)
-        except Exception as error:  # a user's recogniser may raise anything
-            raise SepwerError(f"recogniser {name} failed: {explain(error)}") from None
-        for clip, text in zip(new, heard, strict=True):
-            texts[clip] = text
-            if recognizer.fingerprint:
-                store.put("transcripts", keys[clip], text)
-    return texts
-
-
-def _rows(plan: Plan, done: Separated, transcripts: dict[str, dict[str, str]]) -> Iterator[Row]:
-    for label, outputs in done.outputs.items():
-        method = {
-            "method": label,
-            "kind": _kind(plan, label),
-            "status": "failed" if outputs.failed else "ok",
-            "note": outputs.note,
-            "seconds": outputs.seconds,
-        }
-        signals, clips = done.signals[label], [done.audible[clip] for clip in outputs.clips]
-        for name in transcripts or [""]:
-            if transcripts:
-                words = _words(plan, done, label, [transcripts[name][clip] for clip in clips])
+def scene_rows(plan: Plan, work: Work) -> list[Row]:
+    """One for each condition or method, recogniser and talker."""
+    assert work.signals is not None
+    talkers, rows = list(_talkers(work)), []
+    for label, outputs in work.outputs.items():
+        method = {"method": label, "kind": _kind(plan, label)}
+        method |= {"status": outputs.status, "note": outputs.note}
+        signals, clips = work.signals[label], [work.audible[clip] for clip in outputs.clips]
+        for name in plan.recognizers or [""]:
+            if outputs.status == "skipped":
+                words = [asdict(ErrorCounts()) if plan.recognizers else {}] * len(talkers)
+            elif plan.recognizers:
+                words = _words(
+                    plan, work, label, [work.texts[name][clip] for clip in clips], signals
+                )
             else:
                 words = [{"output": signal.get("signal_output")} for signal in signals]
-            for talker, signal, word in zip(done.talkers, signals, words, strict=True):
-                row: Row = talker | method | signal | word | {"recognizer": name}
-                if output := row["output"]:
+            for talker, signal, word in zip(talkers, signals, words, strict=True):
+                row: Row = talker | method | {"seconds": outputs.seconds} | signal | word
+                if output := row.get("output"):
                     row["clip"] = clips[output - 1]
-                elif row["status"] == "ok" and transcripts:
+                elif row["status"] == "ok" and plan.recognizers:
                     row["status"] = "silent"
-                yield row
+                rows.append(row | {"recognizer": name})
+    return rows
+
+
+def _talkers(work: Work) -> Iterator[Row]:
+    scene, rendered = work.scene, work.rendered
+    assert rendered
+    facts = {"scene": scene.name, "draw": scene.draw, "mics": scene.mics}
+    facts |= {"talkers": scene.talkers, **scene.facts(), **rendered.facts}
+    for index, utterance in enumerate(scene.utterances):
+        yield {
+            **utterance.facts,
+            **facts,
+            "talker": index + 1,
+            "speaker": utterance.speaker,
+            "utterance": utterance.id,
+            "language": utterance.language,
+            "duration": rendered.durations[index] if rendered.durations else None,
+        }
 
 
 def _kind(plan: Plan, label: str) -> str:
     if label in CONDITIONS:
         return "condition"
-    return "oracle" if isinstance(plan.methods[label].value, Oracle) else "method"
+    method = plan.methods[label]
+    return "oracle" if isinstance(method, Method) and method.is_oracle else "method"
 
 
-def _words(plan: Plan, done: Separated, label: str, hypotheses: list[str]) -> list[Row]:
-    utterances, signals = done.scene.utterances, done.signals[label]
-    references = [utterance.text for utterance in utterances]
-    pairing = [signal["signal_output"] for signal in signals] if signals[0] else None
-    language, in_order = utterances[0].language, label in CONDITIONS
+def _words(
+    plan: Plan, work: Work, label: str, hypotheses: list[str], signals: list[Row]
+) -> list[Row]:
+    assert work.rendered
+    references = talker_texts(work.rendered.turns())
+    pairing = [row["signal_output"] for row in signals] if "signal_output" in signals[0] else None
+    language, in_order = work.scene.utterances[0].language, label in CONDITIONS
     return plan.store.remember(
         "scores",
         digest(references, hypotheses, pairing, language, in_order, scoring_digest()),

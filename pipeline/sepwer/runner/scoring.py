@@ -33,18 +33,24 @@ def scoring_digest() -> str:
 
 
 def score_signals(
-    mixture: Mixture, bss: metrics.BssEval | None, outputs: Sequence[Array], *, in_order: bool
+    mixture: Mixture,
+    bss: metrics.BssEval | None,
+    outputs: Sequence[Array],
+    *,
+    in_order: bool,
+    at_first_mic: bool = True,
 ) -> list[Row]:
     """Each talker's signal metrics, for the output that BSS-eval pairs with it.
 
-    `bss` is None for a scene without references.
+    `bss` is None for a scene without references. Early images are those of the first microphone,
+    so with another as the reference, what is measured against them is left out.
     """
     if bss is None:
         return _score_without_references(mixture, outputs, in_order=in_order)
     assert mixture.dry is not None
     targets = mixture.dry if mixture.early is None else mixture.early
     scores = bss.score(np.stack(outputs), in_order=in_order)
-    rate = mixture.sample_rate
+    rate, has_targets = mixture.sample_rate, at_first_mic or mixture.early is None
     rows: list[Row] = []
     for talker, (target, number) in enumerate(zip(targets, scores.permutation, strict=True)):
         row: Row = {"signal_output": int(number) + 1 if number >= 0 else None}
@@ -54,19 +60,23 @@ def score_signals(
         if number >= 0:
             output = Output(audio=outputs[number], sample_rate=rate, reference=target, bss=ratios)
         has_reference = not np.isnan(scores.sdr[talker])
-        row |= _measure(output, has_reference=has_reference)
+        measured = _measure(output, has_reference=has_reference)
+        row |= {
+            name: value
+            for name, value in measured.items()
+            if has_targets or name in ratios or not METRICS[name].needs_reference
+        }
         if not has_reference:
             row["status"] = "silent-reference"
             continue
-        if output is None:
-            row["status"] = "silent"
-            continue
-        row["delay"] = 1000 * metrics.delay(target, output.audio, limit=rate // 2) / rate
+        if output is not None and has_targets:
+            row["delay"] = 1000 * metrics.delay(target, output.audio, limit=rate // 2) / rate
+        delay = row.get("delay", 0)
         # A dry reference is earlier than any microphone, so only an early image shows lateness.
-        is_late = row["delay"] >= _MISALIGNED_MS and mixture.early is not None
-        if is_silent(output.audio):
+        is_late = delay >= _MISALIGNED_MS and mixture.early is not None
+        if output is None or is_silent(output.audio):
             row["status"] = "silent"
-        elif not in_order and (is_late or row["delay"] <= -_MISALIGNED_MS):
+        elif not in_order and (is_late or delay <= -_MISALIGNED_MS):
             row["status"] = "late" if is_late else "early"
     return rows
 

@@ -1,155 +1,229 @@
-"""One scene's way through the stages, doing only what the store lacks."""
+"""A scene's way through the stages: render, separate, measure, transcribe, score.
 
-import contextlib
-import copy
-import time
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+Each stage does only what the store lacks. A worker takes a few scenes as far as it may: to their
+rows, unless a method or recogniser has a lane of its own workers.
+"""
 
-import numpy as np
+import functools
+from collections.abc import Sequence
+from dataclasses import asdict
 
 from sepwer.audio import resample
-from sepwer.digest import code_digest, digest, seed_from
-from sepwer.errors import SepwerWarning, explain
+from sepwer.digest import code_digest, digest
+from sepwer.errors import SepwerError, explain, require
+from sepwer.metrics import BssEval
 from sepwer.mixtures import Estimates
-from sepwer.runner.plan import Part, Plan
+from sepwer.plugins.failures import HangError
+from sepwer.plugins.methods import Method
+from sepwer.runner.audio import LostClipError, SceneAudio
+from sepwer.runner.plan import CONDITIONS, Lane, Plan
+from sepwer.runner.rows import scene_rows
+from sepwer.runner.scoring import Row, score_signals, scoring_digest
+from sepwer.runner.timing import run_timed
+from sepwer.runner.work import Outputs, Rendered, Work
 from sepwer.runner.workers import Guard
-from sepwer.separation.calling import call_separator, checked_outputs, loaded
-from sepwer.store import Store
-from sepwer.types import SAMPLE_RATE, Array, Mixture, Oracle, Scene
+from sepwer.separation.channels import sound_channels
+from sepwer.types import SAMPLE_RATE
+
+_BATCH_SECONDS = 960  # of audio that a worker gathers for a recogniser
+_MOST_HANGS = 2
+
+Job = tuple[Lane, list[Work]]
+Scenes = Sequence[tuple[Work, SceneAudio]]
 
 
-@dataclass(frozen=True)
-class Outputs:
-    """What a method or condition gives the recogniser: clips, by their keys in the store."""
-
-    clips: list[str]
-    seconds: float | None = None
-    note: str = ""
-    failed: bool = False
-
-
-class LostClipError(Exception):
-    """A stored record names audio that has since been pruned or damaged."""
+def next_lane(plan: Plan, work: Work) -> Lane:
+    """Whose turn it is. Methods with a lane go first, and recognisers with one last."""
+    if work.signals is None:
+        lanes = [plan.lane_of("method", name) for name in plan.methods if name not in work.outputs]
+    else:
+        lanes = [plan.lane_of("recogniser", n) for n in plan.recognizers if n not in work.texts]
+    return next(filter(None, lanes), None)
 
 
-@dataclass
-class Stages:
-    scene: Scene
-    plan: Plan
-    guard: Guard
-    afresh: bool = False  # make all audio again, whatever the store says
-    clips: dict[str, Array] = field(default_factory=dict)  # those made here, by their keys
-
-    @cached_property
-    def mixture(self) -> Mixture:
-        return self.scene.render()
-
-    @cached_property
-    def rendered(self) -> dict[str, Any]:
-        """Hashes of the scene's signals, its measured facts, and the conditions' clips."""
-        code = code_digest("mixtures", "simulation", libraries=("pyroomacoustics", "soundfile"))
-        key = digest(self.scene, code, code_digest("runner"))
-        if self.afresh or (record := self.plan.store.get("scenes", key)) is None:
-            mixture = self.mixture
-            heard = {
-                "clean": mixture.clean,
-                "reverberant": mixture.reverberant,
-                "mixture": mixture.observed[:1],
-            }
-            record = {
-                "observed": digest(mixture.observed),
-                "references": digest(mixture.dry, mixture.early, mixture.images),
-                "has_references": mixture.dry is not None,
-                "samples": mixture.observed.shape[1],
-                "sample_rate": mixture.sample_rate,
-                "facts": dict(mixture.facts),
-                "durations": [len(clip) / mixture.sample_rate for clip in mixture.clean or ()],
-                "conditions": {name: self._keep(x) for name, x in heard.items() if x is not None},
-            }
-            self.plan.store.put("scenes", key, record)
-        return dict(record)
-
-    def separate(self, label: str, method: Part) -> Outputs:
-        if isinstance(method.value, Estimates):
-            samples, rate = self.rendered["samples"], self.rendered["sample_rate"]
-            audio = method.value.read(self.scene.name, samples=samples, sample_rate=rate)
-            return Outputs(self._keep(audio))
-        shown = self.rendered["references"] if isinstance(method.value, Oracle) else None
-        inputs = (self.rendered["observed"], shown, len(self.scene.utterances), self.scene.seed)
-        calling = code_digest("runner", "separation/calling.py")
-        key = digest(method.fingerprint, inputs, calling)
-        stored = method.fingerprint and not self.afresh and self.plan.store.get("separations", key)
-        if stored:
-            return Outputs(**stored)
-        mixture = self.mixture  # a scene that cannot be rendered is no fault of the method
-        try:
-            with self.guard(f"{label} on {self.scene.name}"):
-                audio, seconds, note = _run(method, mixture, self.scene.seed)
-        except (Exception, SystemExit) as error:  # a user's method may raise anything
-            return Outputs([], note=explain(error), failed=True)
-        outputs = Outputs(self._keep(audio), seconds, note)
-        if method.fingerprint:
-            self.plan.store.put("separations", key, vars(outputs))
-        return outputs
-
-    def audible(self, clip: str) -> str:
-        """The clip at the rate of recognisers and reports. Signal metrics keep the scene's."""
-        rate = self.rendered["sample_rate"]
-        if rate == SAMPLE_RATE:
-            return clip
-        return self._keep([resample(self.clip(clip), rate, SAMPLE_RATE)])[0]
-
-    def clip(self, key: str) -> Array:
-        return find_clip(key, self.clips, self.plan.store)
-
-    def _keep(self, clips: Sequence[Array] | Array) -> list[str]:
-        keys = [self.plan.store.put_clip(clip) for clip in clips]
-        self.clips.update(zip(keys, clips, strict=True))
-        return keys
+def advance(plan: Plan, job: Job, guard: Guard) -> list[Work]:
+    """Do all that this lane can do for these scenes."""
+    lane, works = job
+    try:
+        _advance(plan, lane, works, guard)
+    except LostClipError:
+        require(not all(work.afresh for work in works), f"{plan.store.root}: clips keep vanishing")
+        works = [Work(work.scene, afresh=True, stale=work.stale) for work in works]
+        return advance(plan, (None, works), guard) if not plan.lanes else works
+    return works
 
 
-def find_clip(key: str, at_hand: Mapping[str, Array], store: Store) -> Array:
-    audio = at_hand[key] if key in at_hand else store.get_clip(key)
-    if audio is None:
-        raise LostClipError
-    return audio
+def _advance(plan: Plan, lane: Lane, works: list[Work], guard: Guard) -> None:
+    batch, seconds = [], 0.0
+    for work in works:
+        audio = SceneAudio(work.scene, plan.store)
+        work.rendered = work.rendered or render(plan, work, audio)
+        for label, method in plan.methods.items():
+            if label not in work.outputs and plan.lane_of("method", label) == lane:
+                work.outputs[label] = separate(plan, work, audio, label, method, guard)
+        if lane is None:
+            work.signals = measure(plan, work, audio)
+        if work.signals is None:
+            continue
+        audio.forget_mixture()
+        batch.append((work, audio))
+        seconds += len(work.audible) * work.rendered.seconds
+        if work is works[-1] or (lane is None and seconds >= _BATCH_SECONDS):
+            for name in plan.recognizers:
+                if plan.lane_of("recogniser", name) == lane:
+                    transcribe(plan, batch, name, guard)
+            batch, seconds = [], 0
+    for work in works:
+        if work.signals is not None and len(work.texts) == len(plan.recognizers):
+            work.rows = scene_rows(plan, work)
 
 
-def _run(method: Part, mixture: Mixture, seed: int) -> tuple[Array, float, str]:
-    """Its outputs, the seconds that they took, and what it warned of."""
-    if method.ready is None:
-        method.ready = loaded(method.value)
-        if type(method.value).__module__.startswith("sepwer.") and method.fingerprint:
-            _rehearse(method.ready, mixture)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", SepwerWarning)
-        start = time.perf_counter()
-        audio = _call(method.ready, mixture, np.random.default_rng(seed_from(seed, "method")))
-        seconds = time.perf_counter() - start
-    notes = [str(warning.message) for warning in caught if warning.category is SepwerWarning]
-    return audio, seconds, "; ".join(dict.fromkeys(notes))
-
-
-def _rehearse(method: Any, mixture: Mixture) -> None:
-    """Run on a second of audio first, so that imports and compilation stay out of `seconds`."""
-    start = Mixture(
-        observed=mixture.observed[:, : mixture.sample_rate],
+def render(plan: Plan, work: Work, audio: SceneAudio) -> Rendered:
+    """Mix the scene, find its faulty microphones, and keep the clips of the three conditions."""
+    sources = ("mixtures", "simulation", "runner", "separation/channels.py")
+    key = digest(
+        work.scene, code_digest(*sources, libraries=("av", "pyroomacoustics", "soundfile"))
+    )
+    if not work.afresh and (record := plan.store.get("scenes", key)):
+        return Rendered(**record)
+    mixture = audio.mixture
+    sound = sound_channels(mixture.observed, sample_rate=mixture.sample_rate)
+    heard = {
+        "clean": mixture.clean,
+        "reverberant": mixture.reverberant,
+        "mixture": mixture.observed[[sound.kept[0]]],
+    }
+    rendered = Rendered(
+        observed=digest(mixture.observed),
+        references=digest(mixture.dry, mixture.early, mixture.images),
+        samples=mixture.observed.shape[1],
         sample_rate=mixture.sample_rate,
-        n_sources=mixture.n_sources,
+        segments=list(map(asdict, mixture.segments)),
+        facts=dict(mixture.facts),
+        durations=[len(clip) / mixture.sample_rate for clip in mixture.clean or ()],
+        conditions={name: audio.keep(clips) for name, clips in heard.items() if clips is not None},
+        sound_mics=list(sound.kept),
+        faults=sound.note,
     )
-    with warnings.catch_warnings(action="ignore"), contextlib.suppress(Exception):
-        _call(method, start, np.random.default_rng(0))
+    plan.store.put("scenes", key, vars(rendered))
+    return rendered
 
 
-def _call(method: Any, mixture: Mixture, rng: np.random.Generator) -> Array:
-    rate, samples = mixture.sample_rate, mixture.observed.shape[1]
-    if isinstance(method, Oracle):
-        outputs = method.from_references(copy.deepcopy(mixture), rng=rng)
-        return checked_outputs(outputs, samples=samples, sample_rate=rate)
-    return call_separator(
-        method, mixture.observed, sample_rate=rate, n_sources=mixture.n_sources, rng=rng
-    )
+def separate(
+    plan: Plan, work: Work, audio: SceneAudio, label: str, method: Method | Estimates, guard: Guard
+) -> Outputs:
+    """One method's outputs. A built-in one gets the sound microphones, and a plug-in all."""
+    scene, rendered = work.scene, work.rendered
+    assert rendered
+    if reason := plan.skipped.get((label, scene.name)):
+        return Outputs([], note=reason, status="skipped")
+    if isinstance(method, Estimates):
+        samples, rate = rendered.samples, rendered.sample_rate
+        return Outputs(audio.keep(method.read(scene.name, samples=samples, sample_rate=rate)))
+
+    shown = rendered.references if method.is_oracle else None
+    code = code_digest("runner", "plugins/methods.py", "separation/channels.py")
+    inputs = (rendered.observed, shown, scene.talkers, scene.seed, code)
+    stored, unchecked = plan.reuse.recall("separations", method, inputs)
+    work.needed["separations"] += 1
+    if stored and not unchecked and not work.afresh:
+        work.reused["separations"] += 1
+        return Outputs(**stored)
+
+    faults = rendered.faults if method.steps[-1].is_built_in else ""
+    # Outside the guard: a scene that cannot be rendered is no fault of the method.
+    mixture = audio.at_mics(rendered.sound_mics) if faults else audio.mixture
+    try:
+        require(method.hangs < _MOST_HANGS, "it was not run, after it had hung on other scenes")
+        with guard(f"{label} on {scene.name}", method.time_limit(rendered.seconds)):
+            if faults:
+                method.check(mics=len(mixture.observed), n_sources=scene.talkers)
+            separated, seconds, notes = run_timed(method, mixture, scene.seed)
+    except Exception as error:  # a failure is a result: the other scenes and methods go on
+        method.hangs += isinstance(error, HangError)
+        outputs = Outputs([], note=_joined(explain(error), faults), status="failed")
+    else:
+        outputs = Outputs(audio.keep(separated), seconds, _joined(faults, *notes))
+    if unchecked:
+        is_same = stored["clips"] == outputs.clips
+        plan.reuse.checked(method, unchecked, is_same=is_same)
+        if is_same:
+            return Outputs(**stored)
+        work.stale.add(label)
+    if outputs.status == "ok":
+        plan.reuse.keep("separations", method, inputs, vars(outputs))
+    return outputs
+
+
+def measure(plan: Plan, work: Work, audio: SceneAudio) -> dict[str, list[Row]]:
+    """The signal metrics of the conditions and of every method, at the scene's own rate."""
+    rendered, talkers = work.rendered, work.scene.talkers
+    assert rendered
+    conditions = {name: Outputs(clips) for name, clips in rendered.conditions.items()}
+    # The mixture's one clip stands for every talker.
+    conditions["mixture"] = Outputs(conditions["mixture"].clips * talkers, note=rendered.faults)
+    work.outputs = conditions | {label: work.outputs[label] for label in plan.methods}
+    for clip in dict.fromkeys(clip for found in work.outputs.values() for clip in found.clips):
+        work.audible[clip] = clip
+        if rendered.sample_rate != SAMPLE_RATE:
+            resampled = resample(audio.clip(clip), rendered.sample_rate, SAMPLE_RATE)
+            work.audible[clip] = audio.keep([resampled])[0]
+
+    @functools.cache
+    def bss() -> BssEval | None:
+        dry = audio.mixture.dry
+        options = {"filter_length": plan.filter_length, "engine": plan.bss_engine}
+        return None if dry is None else BssEval(dry, **options)
+
+    def signals(label: str, found: Outputs) -> list[Row]:
+        if label == "clean" or found.status != "ok":
+            return [{} for _ in range(talkers)]
+        ways = {"in_order": label in CONDITIONS, "at_first_mic": rendered.sound_mics[0] == 0}
+        inputs = (rendered.references, talkers, rendered.sample_rate, found.clips, ways)
+        return plan.store.remember(
+            "scores",
+            digest(inputs, plan.bss_engine, plan.filter_length, scoring_digest()),
+            lambda: score_signals(audio.mixture, bss(), list(map(audio.clip, found.clips)), **ways),
+        )
+
+    return {label: signals(label, found) for label, found in work.outputs.items()}
+
+
+def transcribe(plan: Plan, batch: Scenes, name: str, guard: Guard) -> None:
+    """Several scenes' clips in one batch. Only those that are new to the recogniser are heard."""
+    listener, code = plan.recognizers[name], code_digest("recognition/listening.py")
+    owners = {clip: (work, audio) for work, audio in batch for clip in work.audible.values()}
+
+    def hear(clips: list[str]) -> list[str]:
+        samples = [owners[clip][1].clip(clip) for clip in clips]
+        limit = listener.time_limit(sum(map(len, samples)) / SAMPLE_RATE)
+        try:
+            with guard(f"recogniser {name}", limit):
+                return listener(samples)
+        except Exception as error:  # such as a model that does not load
+            raise SepwerError(f"recogniser {name} failed: {explain(error)}") from None
+
+    texts = {}
+    for clip, (work, _) in owners.items():
+        text, unchecked = plan.reuse.recall("transcripts", listener, (clip, code))
+        if unchecked:
+            is_same = hear([clip]) == [text]
+            plan.reuse.checked(listener, unchecked, is_same=is_same)
+            if not is_same:
+                work.stale.add(name)
+                continue
+        if text is not None:
+            texts[clip] = text
+            work.reused["transcripts"] += not unchecked
+    if new := [clip for clip in owners if clip not in texts]:
+        for clip, text in zip(new, hear(new), strict=True):
+            texts[clip] = text
+            plan.reuse.keep("transcripts", listener, (clip, code), text)
+    for work, _ in owners.values():
+        work.needed["transcripts"] += 1
+    for work, _ in batch:
+        work.texts[name] = {clip: texts[clip] for clip in work.audible.values()}
+
+
+def _joined(*notes: str) -> str:
+    return "; ".join(filter(None, notes))

@@ -2,37 +2,85 @@
 
 import contextlib
 import gc
+import math
 import os
 import pickle
 import signal
 import threading
 import time
 import traceback
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from sepwer.errors import SepwerError, require
 from sepwer.garbage import collect_seldom
+from sepwer.plugins.failures import HangError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Guard = Callable[[str], contextlib.AbstractContextManager[None]]
-"""`with guard(name):` marks code that may kill its process. If it does so twice, the task is run
-once more with that block raising `SepwerError` instead."""
+Pool = TypeVar("Pool")
+Guard = Callable[[str, float | None], contextlib.AbstractContextManager[None]]
+"""`with guard(name, seconds):` marks code that may kill its process, or get stuck. If it kills it
+twice or outlasts the seconds, the task is run once more with that block raising `SepwerError`."""
 
+_STUCK = "it was stuck past its time limit, so its process was killed"
+_GRACE = 5  # seconds in which a stuck plug-in may still be stopped from within its process
 _ENVIRONMENT = {
     # Threaded BLAS gains little on these sizes, and its sums depend on the number of threads.
     "OPENBLAS_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "NUMBA_NUM_THREADS": "1",
+    "OMP_WAIT_POLICY": "passive",  # a lane's threads share the cores with the other workers
     # Let glibc keep freed memory: mapping it afresh takes a quarter of recognition's time.
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_THRESHOLD_": str(2**27),
     "MALLOC_TRIM_THRESHOLD_": str(2**29),
 }
+
+
+def in_pools(
+    work: Callable[[Task, Guard], Result],
+    take: Callable[[Pool], Task | None],
+    pools: Mapping[Pool, int],
+    *,
+    jobs: int | None,
+) -> Iterator[Result]:
+    """Results as they finish, from pools of so many workers each, which share `jobs` cores.
+
+    An idle worker `take`s its pool's next task. It ends when none is busy and none gets a task.
+    With `jobs=0` the first pool's tasks run right here.
+    """
+    if jobs == 0:
+        from threadpoolctl import threadpool_limits
+
+        while (task := take(next(iter(pools)))) is not None:
+            with threadpool_limits(1):
+                result = work(task, lambda name, seconds: contextlib.nullcontext())
+            yield result
+        return
+
+    cores, packed = count_cores(jobs), pack(work)
+    workers = {
+        Worker(packed, threads=cores // count): pool
+        for pool, count in pools.items()
+        for _ in range(count)
+    }
+    try:
+        while True:
+            for worker, pool in workers.items():
+                if not worker.job and (task := take(pool)) is not None:
+                    worker.submit(_Job(pack(task)))
+            if not (busy := [worker for worker in workers if worker.job]):
+                return
+            for worker in _due(busy):
+                yield from worker.receive()
+    finally:
+        for worker in workers:
+            worker.pipe.close()  # so that they all wind down at once
+        for worker in workers:
+            worker.stop()
 
 
 def in_workers(
@@ -43,33 +91,20 @@ def in_workers(
     max_workers: int | None = None,
 ) -> Iterator[tuple[int, Result]]:
     """Each task's index and result, as they finish, on `jobs` cores (None: all; 0: right here)."""
-    cores = count_cores(jobs)
-    if jobs == 0:
-        from threadpoolctl import threadpool_limits
+    cores, waiting = count_cores(jobs), enumerate(tasks)
 
-        for index, task in enumerate(tasks):
-            with threadpool_limits(1):
-                result = work(task, lambda name: contextlib.nullcontext())
-            yield index, result
-        return
+    def numbered(task: tuple[int, Task], guard: Guard) -> tuple[int, Result]:
+        return task[0], work(task[1], guard)
 
-    packed = pack(work)
     count = min(cores, len(tasks), max_workers or cores)
-    waiting = deque(_Job(index, pack(task)) for index, task in enumerate(tasks))
-    workers = [Worker(packed, threads=cores // count) for _ in range(count)]
-    try:
-        while waiting or any(worker.job for worker in workers):
-            for worker in workers:
-                if waiting and not worker.job:
-                    worker.submit(waiting.popleft())
-            busy = {worker.pipe: worker for worker in workers if worker.job}
-            for pipe in wait(list(busy)):
-                yield from busy[pipe].receive()
-    finally:
-        for worker in workers:
-            worker.pipe.close()  # so that they all wind down at once
-        for worker in workers:
-            worker.stop()
+    return in_pools(numbered, lambda _: next(waiting, None), {None: count}, jobs=jobs)
+
+
+def _due(workers: list["Worker"]) -> list["Worker"]:
+    """Wait for those that have something to say, or have passed their deadline."""
+    left = min(worker.deadline for worker in workers) - time.monotonic()
+    ready = wait([worker.pipe for worker in workers], min(max(left, 0), 3600))
+    return [w for w in workers if w.pipe in ready or w.deadline <= time.monotonic()]
 
 
 def in_order(finished: Iterable[tuple[int, Result]]) -> Iterator[Result]:
@@ -100,8 +135,8 @@ def pack(thing: object) -> bytes:
 
 @dataclass
 class _Job:
-    index: int
     task: bytes
+    fatal: dict[str, str] = field(default_factory=dict)  # a guard -> why it is not entered again
     deaths: list[str | None] = field(default_factory=list)  # the guard that each happened in
 
 
@@ -126,44 +161,56 @@ class Worker:
         self._process.start()
         theirs.close()
         self._guard: str | None = None
+        self.deadline = math.inf
         self._knows_work = False
 
     def run(self, task: bytes) -> Any:
-        self.submit(_Job(0, task))
+        self.submit(_Job(task))
         while True:
-            for _, result in self.receive():
-                return result
+            for _ in _due([self]):
+                for result in self.receive():
+                    return result
 
     def submit(self, job: _Job) -> None:
         self.job = job
-        fatal = {name for name in job.deaths if job.deaths.count(name) > 1}
-        message = (None if self._knows_work else self._work, job.task, fatal)
+        message = (None if self._knows_work else self._work, job.task, job.fatal)
         with contextlib.suppress(OSError):  # it has died, which `receive` will find
             self.pipe.send(message)
 
-    def receive(self) -> Iterator[tuple[int, Any]]:
-        assert self.job
+    def receive(self) -> Iterator[Any]:
+        """Its next message, once it is due: the result, if it is that."""
         try:
+            if self.deadline <= time.monotonic() and not self.pipe.poll():
+                return self._restart(is_stuck=True)
             kind, content = self.pipe.recv()
         except (EOFError, OSError):
-            self.stop()
-            self.job.deaths.append(self._guard)
-            require(
-                self.job.deaths.count(None) < 2,
-                f"a worker died twice (exit code {self._process.exitcode}): if memory ran out, "
-                "use fewer jobs. Finished work is stored",
-            )
-            self._start()
-            self.submit(self.job)
-            return
+            return self._restart(is_stuck=False)
         self._knows_work |= kind != "error"
         if kind == "guard":
-            self._guard = content
+            self._guard, seconds = content
+            self.deadline = time.monotonic() + (seconds or math.inf) + _GRACE
         elif kind == "error":
             raise content
         else:
-            index, self.job = self.job.index, None
-            yield index, content
+            self.job = None
+            yield content
+
+    def _restart(self, *, is_stuck: bool) -> None:
+        job, guard = self.job, self._guard
+        assert job
+        self.stop()
+        job.deaths.append(guard)
+        require(
+            job.deaths.count(None) < 2,
+            f"a worker died twice (exit code {self._process.exitcode}): if memory ran out, "
+            "use fewer jobs. Finished work is stored",
+        )
+        if guard and is_stuck:
+            job.fatal[guard] = _STUCK
+        elif guard and job.deaths.count(guard) > 1:
+            job.fatal[guard] = "it killed its process, twice"
+        self._start()
+        self.submit(job)
 
     def stop(self) -> None:
         import psutil
@@ -182,13 +229,14 @@ def _serve(pipe: Connection, parent: int) -> None:
     collect_seldom()
 
     @contextlib.contextmanager
-    def guard(name: str) -> Iterator[None]:
-        require(name not in fatal, "it killed its process, twice")
-        pipe.send(("guard", name))
+    def guard(name: str, seconds: float | None) -> Iterator[None]:
+        if name in fatal:
+            raise (HangError if fatal[name] == _STUCK else SepwerError)(fatal[name])
+        pipe.send(("guard", (name, seconds)))
         try:
             yield
         finally:
-            pipe.send(("guard", None))
+            pipe.send(("guard", (None, None)))
 
     with contextlib.suppress(EOFError, ConnectionError):
         while True:

@@ -1,7 +1,5 @@
-"""Separation methods, and the contract under which they and users' own are run."""
+"""Separation methods."""
 
-from sepwer.separation.chain import Chain
-from sepwer.separation.contract import check_separator
 from sepwer.separation.convolutive.best import Best
 from sepwer.separation.convolutive.cacgmm import CACGMM
 from sepwer.separation.convolutive.fastmnmf import FastMNMF
@@ -12,8 +10,6 @@ from sepwer.separation.convolutive.wpe import WPE
 from sepwer.separation.ica import FastICA
 from sepwer.separation.oracles import OracleIRM, OracleMVDR
 from sepwer.separation.parafac import OnlineParafac, Parafac, count_talkers
-from sepwer.separation.parsing import parse_method, parse_methods
-from sepwer.separation.separating import separate
 
 __all__ = [
     "CACGMM",
@@ -22,16 +18,11 @@ __all__ = [
     "WPE",
     "AuxIVA",
     "Best",
-    "Chain",
     "FastICA",
     "FastMNMF",
     "OnlineParafac",
     "OracleIRM",
     "OracleMVDR",
     "Parafac",
-    "check_separator",
     "count_talkers",
-    "parse_method",
-    "parse_methods",
-    "separate",
 ]

@@ -14,7 +14,7 @@ from sepwer.simulation.noise import PlacedNoise
 from sepwer.simulation.setting import Acoustics
 from sepwer.simulation.sources import read_sources
 from sepwer.simulation.timing import overlap_share
-from sepwer.types import SAMPLE_RATE, Array, Fact, Mixture, Utterance
+from sepwer.types import SAMPLE_RATE, Array, Fact, Mixture, Utterance, one_turn_each
 
 _PEAK = 0.9
 _ABOVE_SENSOR_NOISE = 20  # dB: no microphone is free of noise of its own
@@ -40,6 +40,10 @@ class SimulatedScene:
     @property
     def mics(self) -> int:
         return self.acoustics.mics
+
+    @property
+    def talkers(self) -> int:
+        return len(self.utterances)
 
     @property
     def has_images(self) -> bool:
@@ -81,10 +85,13 @@ class SimulatedScene:
         # One gain for all keeps the parts adding up to the mixture, and nothing clips in a file.
         scale = _headroom(observed, images, early, dry)
         overlap = overlap_share(starts, list(map(len, clean)))
+        ends = np.add(starts, list(map(len, clean)))
+        spans = (np.transpose([starts, ends]) / self.sample_rate).tolist()
         return Mixture(
             observed=observed * scale,
             sample_rate=self.sample_rate,
-            n_sources=len(clean),
+            n_sources=self.talkers,
+            segments=one_turn_each(self.utterances, spans),
             images=images * scale,
             reverberant=reverberant,
             early=early * scale,

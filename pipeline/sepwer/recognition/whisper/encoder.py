@@ -11,10 +11,8 @@ from whisper import log_mel_spectrogram
 
 from sepwer.audio import fit_length
 from sepwer.recognition.whisper.layers import Layers
-from sepwer.recognition.whisper.padding import POSITION_SAMPLES, Kept
+from sepwer.recognition.whisper.padding import POSITION_SAMPLES, Kept, own_positions
 from sepwer.types import Array
-
-_REACH = 4  # positions after a clip's end beyond which the convolutions see padding alone
 
 
 class Encoder:
@@ -47,7 +45,7 @@ class Encoder:
     def _embed(self, clip: Array, kept: Kept) -> Tensor:
         """The convolutions give one vector throughout the padding, and another at its very end."""
         window = len(self._places)
-        length = min(window, len(clip) // POSITION_SAMPLES + _REACH + 2)
+        length = min(window, own_positions(len(clip)))
         padded = fit_length(clip.astype(np.float32), length * POSITION_SAMPLES)
         x = log_mel_spectrogram(padded, self._mels, device=self._arithmetic.device).T
         for stride, convolution in enumerate(self._convolutions, 1):

@@ -30,12 +30,17 @@ class Padding:
     groups: list[list[list[int]]]  # empty for the full window
 
     def kept(self, samples: int) -> Kept:
-        """A clip's own positions and half a second more, then those that stand for the rest."""
-        steps = math.ceil(samples / POSITION_SAMPLES / _STEP) + 1
-        if steps >= len(self.groups):
+        """A clip's own positions, then those that stand for the rest."""
+        own = own_positions(samples)
+        if own // _STEP >= len(self.groups):
             return Kept(np.arange(self.window), np.ones(self.window))
-        own, (medoids, sizes) = steps * _STEP, self.groups[steps]
+        medoids, sizes = self.groups[own // _STEP]
         return Kept(np.r_[:own, medoids], np.r_[np.ones(own), sizes])
+
+
+def own_positions(samples: int) -> int:
+    """A clip's, and at least half a second more, in whole half seconds."""
+    return _STEP * (math.ceil(samples / POSITION_SAMPLES / _STEP) + 1)
 
 
 def group_padding(distances: Array, counts: tuple[int, ...]) -> list[Padding]:

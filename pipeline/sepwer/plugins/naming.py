@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from sepwer.errors import SepwerError, require
-from sepwer.separation.chain import Chain
+from sepwer.plugins.failures import LOADING_SECONDS, supervised
+from sepwer.plugins.methods import Chain
+from sepwer.plugins.modules import Imported, Modules
 from sepwer.separation.registry import FRONT_ENDS, METHODS
-from sepwer.types import Method
 
 
-def parse_methods(text: str) -> dict[str, Method]:
+def parse_methods(text: str) -> dict[str, Any]:
     """Label -> method, from a comma-separated list. The text itself is the default label."""
     methods = {}
     for label, body in labelled_items(text):
@@ -38,9 +39,9 @@ def parse_plug_in(text: str) -> Any:
     return _build(text, {})
 
 
-def parse_method(text: str) -> Method:
+def parse_method(text: str) -> Any:
     *front_ends, last = _split(text, "+")
-    method: Method = _build(last, METHODS)
+    method = _build(last, METHODS)
     return (
         Chain(*(_build(step, FRONT_ENDS) for step in front_ends), method) if front_ends else method
     )
@@ -50,7 +51,7 @@ def _split(text: str, separator: str) -> list[str]:
     """Split outside brackets and quotes."""
     parts, depth = [""], 0
     for token in re.findall(r"""'[^']*'|"[^"]*"|.""", text):
-        depth += (token in ("(", "[")) - (token in (")", "]"))
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
         if token == separator and depth == 0:
             parts.append("")
         else:
@@ -63,27 +64,21 @@ def _build(text: str, known: Mapping[str, Callable[..., Any]]) -> Any:
     name, _, arguments = (part.strip() for part in text.partition("("))
     options = _parse_options(arguments) if arguments else {}
     if ":" in name:
-        target = import_object(name)
-        if not inspect.isclass(target):
-            return functools.partial(target, **options) if options else target
-    else:
-        name = name.lower()
-        require(name in known, _unknown(name, known))
-        target = known[name]
-        choices = inspect.signature(target).parameters
-        for option in options:
-            require(
-                option in choices, f"{name} has no option {option}; it has {', '.join(choices)}"
-            )
+        return _import(name, options)
+    name = name.lower()
+    require(name in known, _unknown(name, known))
+    choices = inspect.signature(known[name]).parameters
+    for option in options:
+        require(option in choices, f"{name} has no option {option}; it has {', '.join(choices)}")
     try:
-        return target(**options)
+        return known[name](**options)
     except (TypeError, ValueError) as error:
         raise SepwerError(f"{text}: {error}") from None
 
 
 def _unknown(name: str, known: Mapping[str, object]) -> str:
     if known is FRONT_ENDS:
-        return f"{name!r} cannot come before a +; only {', '.join(known)} can"
+        return f"{name!r} cannot come before a +; only {', '.join(known)} and plug-ins can"
     if name in FRONT_ENDS:
         return f"{name} separates nothing by itself: chain it, as in {name}+auxiva"
     similar = difflib.get_close_matches(name, known, 1)
@@ -105,22 +100,26 @@ def _parse_options(arguments: str) -> dict[str, Any]:
     return options
 
 
-def import_object(text: str) -> Any:
+def _import(place: str, options: dict[str, Any]) -> Imported:
     """`module:name` or `file.py:name`. The working folder is searched after installed modules."""
-    module, _, name = text.rpartition(":")
-    folder = Path.cwd()
-    if file := Path(module).resolve() if module.endswith(".py") else None:
+    module, _, name = place.rpartition(":")
+    file, modules = None, Modules(since=0)
+    if module.endswith(".py"):
+        file = Path(module).expanduser().resolve()
         require(file.is_file(), f"{module}: no such file")
-        folder, module = file.parent, file.stem
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    try:
+        module, modules = file.stem, Modules([str(file.parent)])
+    elif str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    with modules.entered(), supervised(LOADING_SECONDS, f"cannot load {place}: "):
         imported = importlib.import_module(module)
-        target = functools.reduce(getattr, name.split("."), imported)
-    except Exception as error:  # a user's module may raise anything
-        raise SepwerError(f"cannot load {text}: {type(error).__name__}: {error}") from None
-    require(
-        not file or Path(imported.__file__ or "").resolve() == file,
-        f"cannot load {text}: another module is named {module}; rename the file",
-    )
-    return target
+        require(
+            not file or Path(getattr(imported, "__file__", None) or "").resolve() == file,
+            f"another module is named {module}; rename the file",
+        )
+        target: Any = functools.reduce(getattr, name.split("."), imported)
+        if inspect.isclass(target):
+            target = target(**options)
+        elif options:
+            target = functools.partial(target, **options)
+    given = ", ".join(f"{option}={value!r}" for option, value in options.items())
+    return Imported(f"{place}({given})" if given else place, target, modules)

@@ -1,14 +1,17 @@
 """A check that a user's own separator keeps to the contract."""
 
+import pickle
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from sepwer.errors import SepwerError, explain, require
-from sepwer.separation.calling import check_applies, checked_outputs, loaded
+from sepwer.plugins.failures import usual_time_limit
+from sepwer.plugins.methods import as_method, checked_outputs
+from sepwer.plugins.naming import parse_method
 from sepwer.separation.checks import check_count
-from sepwer.separation.parsing import parse_method
-from sepwer.types import MAX_MICS, MAX_TALKERS, SAMPLE_RATE, Array, Oracle
+from sepwer.types import MAX_MICS, MAX_TALKERS, SAMPLE_RATE, Array
 
 _SECONDS = (3.01, 2.3)  # neither a whole number of the usual frames
 
@@ -19,26 +22,26 @@ def check_separator(method: Any, *, mics: int = 6, n_sources: int = 2) -> None:
     It must reach a worker process, give one finite output per source of about the input's
     length, give the same again for the same seed, and leave its input as it was.
     """
-    import cloudpickle
-
     check_count("mics", mics, highest=MAX_MICS)
     check_count("n_sources", n_sources, highest=MAX_TALKERS)
-    method = parse_method(method) if isinstance(method, str) else method
-    require(not isinstance(method, Oracle), "an oracle is not a separator")
-    check_applies(method, mics=mics, n_sources=n_sources)
-    rate = getattr(method, "sample_rate", None) or SAMPLE_RATE
-    channels = getattr(method, "channels", None) or mics
+    adapted = as_method(parse_method(method) if isinstance(method, str) else method)
+    require(not adapted.is_oracle, "an oracle is not a separator")
+    adapted.check(mics=mics, n_sources=n_sources)
+    first_step, is_chain = adapted.steps[0], len(adapted.steps) > 1
+    rate, channels = first_step.sample_rate or SAMPLE_RATE, first_step.channels or mics
     broken, outputs = [], []
     try:
-        cloudpickle.dumps(method)
-    except Exception as error:  # pickling passes on whatever an attribute raises
-        broken.append(f"it cannot be sent to a worker ({explain(error)}): use load()")
+        pickle.dumps(adapted)
+    except SepwerError as error:
+        broken.append(str(error))
     try:
-        separator = loaded(method)
+        # Called bare, since the adapter would hide a changed input by handing over a copy.
+        separator = adapted if is_chain else adapted.load()[0]
         for seconds in (*_SECONDS, _SECONDS[0]):
             audio = _mixture(channels, n_sources, round(seconds * rate), rate)
             given, rng = audio.copy(), np.random.default_rng(0)
-            returned = separator(given, sample_rate=rate, n_sources=n_sources, rng=rng)
+            with nullcontext() if is_chain else first_step.running(usual_time_limit(seconds)):
+                returned = separator(given, sample_rate=rate, n_sources=n_sources, rng=rng)
             if not np.array_equal(given, audio):
                 broken.append("it changed its input")
             outputs.append(checked_outputs(returned, samples=audio.shape[1], sample_rate=rate))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sepwer import WPE, AuxIVA, Chain, FastICA, SepwerError, separate
-from sepwer.separation import parse_methods
+from sepwer.plugins import parse_methods
 
 
 def test_names_chains_labels_and_options():
