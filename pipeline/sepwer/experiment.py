@@ -31,7 +31,7 @@ from sepwer.runner.plan import CONDITIONS, Plan
 from sepwer.runner.reuse import Reuse
 from sepwer.runner.schedule import run_plan
 from sepwer.store import Store
-from sepwer.types import MAX_MICS, Oracle, Recognizer, Scene, Separator
+from sepwer.types import MAX_MICS, Guided, Oracle, Recognizer, Scene, Separator
 
 _BY_LANGUAGE = Whisper()
 AnyRecognizer = Recognizer | Callable[..., str]
@@ -49,7 +49,7 @@ class Experiment:
     """
 
     scenes: Sequence[Scene]
-    methods: Mapping[str, Separator | Oracle | Estimates | str] | Sequence[str] | str
+    methods: Mapping[str, Separator | Oracle | Guided | Estimates | str] | Sequence[str] | str
     recognizer: AnyRecognizer | Sequence[AnyRecognizer] | Mapping[str, AnyRecognizer] | None = (
         _BY_LANGUAGE
     )

@@ -12,7 +12,7 @@ Array = NDArray[Any]
 Fact = str | int | float | None
 
 SAMPLE_RATE = 16_000
-MAX_TALKERS = 6
+MAX_TALKERS = 8
 MAX_MICS = 16
 MAX_UTTERANCE_SECONDS = 600
 MAX_MIXTURE_SECONDS = 3600
@@ -72,6 +72,10 @@ class Mixture:
     sample_rate: int
     n_sources: int
     segments: Sequence[Segment] = ()  # who says what and when
+    takes_turns: bool = False  # a meeting: its segments are real turns, and it has no references
+    diarization: Sequence[Segment] | None = None  # what guided methods are shown; None: `segments`
+    # In a meeting, `clean` and `reverberant` each have a clip for every segment.
+    by_turn: Mapping[str, Sequence[Array]] = field(default_factory=dict)
     images: Array | None = None  # (talkers, mics, samples): each talker alone, without noise
     # (talkers, samples): each talker alone at the first microphone. Neither noise nor a device's
     # faults change a sample of it, so its level is its own and not that of `images`.
@@ -109,6 +113,10 @@ class Scene(Protocol):
     def mics(self) -> int: ...
 
     @property
+    def takes_turns(self) -> bool:
+        """Whether it is a meeting, where each of `utterances` is all that one talker says."""
+
+    @property
     def has_images(self) -> bool: ...
 
     def files(self) -> Sequence[Path]:
@@ -144,7 +152,16 @@ class Oracle(Protocol):
     def from_references(self, mixture: Mixture, *, rng: np.random.Generator) -> Array: ...
 
 
-Method = Separator | Oracle
+class Guided(Protocol):
+    """A method that is shown who speaks when. Results label it, and rank it among its kind."""
+
+    def from_turns(
+        self, audio: Array, turns: Sequence[Segment], *, sample_rate: int, rng: np.random.Generator
+    ) -> list[Array]:
+        """A mono clip for each turn, of its length."""
+
+
+Method = Separator | Oracle | Guided
 
 
 class Transcriber(Protocol):

@@ -42,6 +42,10 @@ class RecordedScene:
         return len(self.utterances)
 
     @property
+    def takes_turns(self) -> bool:
+        return False
+
+    @property
     def has_images(self) -> bool:
         return self.images is not None
 

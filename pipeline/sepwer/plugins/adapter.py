@@ -17,7 +17,7 @@ from sepwer.plugins.identity import Identity, home_module, identify, identify_bu
 from sepwer.plugins.modules import Imported, Modules
 
 Number = TypeVar("Number", int, float)
-_HOOKS = ("load", "check", "prepare", "describe", "from_references")
+_HOOKS = ("load", "check", "prepare", "describe", "from_references", "from_turns", "find_turns")
 
 
 @dataclass

@@ -25,7 +25,10 @@ def check_separator(method: Any, *, mics: int = 6, n_sources: int = 2) -> None:
     check_count("mics", mics, highest=MAX_MICS)
     check_count("n_sources", n_sources, highest=MAX_TALKERS)
     adapted = as_method(parse_method(method) if isinstance(method, str) else method)
-    require(not adapted.is_oracle, "an oracle is not a separator")
+    require(
+        not (adapted.is_oracle or adapted.is_guided),
+        "an oracle or a guided method is not a separator",
+    )
     adapted.check(mics=mics, n_sources=n_sources)
     first_step, is_chain = adapted.steps[0], len(adapted.steps) > 1
     rate, channels = first_step.sample_rate or SAMPLE_RATE, first_step.channels or mics

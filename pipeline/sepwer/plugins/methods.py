@@ -1,7 +1,8 @@
 """Any separation method, with the steps before it, under one contract."""
 
 import copy
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from sepwer.audio import fit_length, resample
 from sepwer.errors import require
 from sepwer.plugins.adapter import Part, PlugIn, adapt
 from sepwer.plugins.failures import usual_time_limit
-from sepwer.types import Array, Mixture
+from sepwer.types import Array, Mixture, Segment
 
 _SLACK = 0.5  # seconds by which an output's length may be off, as whole STFT frames make it
 
@@ -22,8 +23,9 @@ class Chain:
     steps: tuple[Any, ...]
 
     def __init__(self, *steps: Any) -> None:
+        adapted = [adapt(step) for step in steps]
         require(
-            steps and all(adapt(step).is_callable for step in steps),
+            adapted and all(s.is_callable or "from_turns" in s.hooks for s in adapted),
             "a chain needs steps that can be called; an oracle cannot be one",
         )
         object.__setattr__(self, "steps", steps)
@@ -36,13 +38,21 @@ class Chain:
 
 @dataclass
 class Method(Part):
-    """A separator or an oracle, after any steps. It loads them at its first call."""
+    """A separator or a guided method, after any steps; or an oracle. It loads at its first call."""
 
     ready: list[Any] = field(default_factory=list)
 
     @property
     def is_oracle(self) -> bool:
         return "from_references" in self.steps[-1].hooks
+
+    @property
+    def is_guided(self) -> bool:
+        return "from_turns" in self.steps[-1].hooks
+
+    @property
+    def finds_turns(self) -> bool:
+        return "find_turns" in self.steps[-1].hooks
 
     def check(self, *, mics: int, n_sources: int) -> None:
         """Raise `SepwerError` if it declares that it cannot handle such a scene."""
@@ -59,12 +69,50 @@ class Method(Part):
         self, audio: Array, *, sample_rate: int, n_sources: int, rng: np.random.Generator
     ) -> Array:
         """Finite outputs that are as long as the input, which is left as it is."""
-        *before, (last, separator) = zip(self.steps, self.load(), strict=True)
-        for step, ready in before:
+        audio = self._after_steps(audio, sample_rate, n_sources)
+        return _call(
+            self.steps[-1], self.ready[-1], audio, sample_rate, n_sources=n_sources, rng=rng
+        )
+
+    def by_turn(
+        self,
+        audio: Array,
+        turns: Sequence[Segment] | None,
+        *,
+        sample_rate: int,
+        rng: np.random.Generator,
+    ) -> tuple[Sequence[Segment], list[Array]]:
+        """Turns, and a clip for each. A guided method is given them, and a blind one finds them."""
+        last, audio = self.steps[-1], self._after_steps(audio, sample_rate, 1)
+        rate = last.sample_rate or sample_rate
+        heard = resample(audio[: last.channels], sample_rate, rate)
+        heard = (
+            heard if last.is_built_in else heard.copy()
+        )  # an hour is too much to copy for nothing
+        with last.running(usual_time_limit(audio.shape[1] / sample_rate)):
+            if turns is None:
+                turns, clips = self.ready[-1].find_turns(
+                    heard, sample_rate=rate, n_sources=None, rng=rng
+                )
+            else:
+                turns = [replace(turn, text=None) for turn in turns]  # no method sees the words
+                clips = self.ready[-1].from_turns(heard, turns, sample_rate=rate, rng=rng)
+        require(len(clips) == len(turns), f"it returned {len(clips)} clips for {len(turns)} turns")
+        lengths = (round(turn.end * rate) - round(turn.start * rate) for turn in turns)
+        checked = (
+            checked_outputs(clip, samples=samples, sample_rate=rate)[0]
+            if samples > 1
+            else np.zeros(1, np.float32)
+            for clip, samples in zip(clips, lengths, strict=True)
+        )
+        return turns, [resample(clip, rate, sample_rate) for clip in checked]
+
+    def _after_steps(self, audio: Array, sample_rate: int, n_sources: int) -> Array:
+        for step, ready in zip(self.steps[:-1], self.load(), strict=False):
             audio = _call(step, ready, audio, sample_rate)
-        if before:  # they may have changed the number of channels
-            Method((last,)).check(mics=len(audio), n_sources=n_sources)
-        return _call(last, separator, audio, sample_rate, n_sources=n_sources, rng=rng)
+        if len(self.steps) > 1:  # they may have changed the number of channels
+            Method(self.steps[-1:]).check(mics=len(audio), n_sources=n_sources)
+        return audio
 
     def from_references(self, mixture: Mixture, *, rng: np.random.Generator) -> Array:
         samples, rate = mixture.observed.shape[1], mixture.sample_rate
@@ -75,7 +123,10 @@ class Method(Part):
 
 def as_method(thing: Any, *, time_limit: float | None = None) -> Method:
     steps = tuple(adapt(step, time_limit=time_limit) for step in _steps(thing))
-    require(steps[-1].is_callable or "from_references" in steps[-1].hooks, "it is not callable")
+    require(
+        steps[-1].is_callable or steps[-1].hooks & {"from_references", "from_turns"},
+        "it is not callable",
+    )
     return Method(steps)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from sepwer.errors import require
 from sepwer.plugins.adapter import Part, PlugIn, adapt
 from sepwer.plugins.failures import usual_time_limit
-from sepwer.recognition import listen
+from sepwer.recognition import hear, listen
 from sepwer.types import SAMPLE_RATE, Array, Transcriber
 
 
@@ -36,6 +36,9 @@ class Listener(Part):
 
     def __call__(self, clips: Sequence[Array]) -> list[str]:
         return listen(self._transcribe, clips)
+
+    def pieces(self, clips: Sequence[Array]) -> list[list[tuple[float, float, str]]]:
+        return hear(self._transcribe, clips)
 
     def _transcribe(self, clips: Sequence[Array], /) -> list[str]:
         ready = self._ready

@@ -27,6 +27,7 @@ def separate(
     check_count("seed", seed, 0, 2**64)
     separator = as_method(parse_method(method) if isinstance(method, str) else method)
     require(not separator.is_oracle, "an oracle needs references: use it in a run")
+    require(not separator.is_guided, "it needs to know who speaks when: use `sepwer meeting`")
     separator.check(mics=len(channels), n_sources=n_sources)
     sound = sound_channels(channels, sample_rate=sample_rate)
     if sound.note:

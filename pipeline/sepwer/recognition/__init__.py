@@ -1,7 +1,7 @@
 """Speech recognisers."""
 
 from sepwer.recognition.huggingface import HuggingFace
-from sepwer.recognition.listening import is_silent, listen
+from sepwer.recognition.listening import hear, is_silent, listen
 from sepwer.recognition.whisper import Whisper
 
-__all__ = ["HuggingFace", "Whisper", "is_silent", "listen"]
+__all__ = ["HuggingFace", "Whisper", "hear", "is_silent", "listen"]

@@ -15,6 +15,12 @@ _STEADY = (
 )
 
 
+def hear(transcriber: Transcriber, clips: Sequence[Array]) -> list[list[tuple[float, float, str]]]:
+    """Each clip's pieces of text, with their starts and ends in seconds."""
+    texts = zip(clips, listen(transcriber, clips), strict=True)
+    return [[(0.0, len(clip) / SAMPLE_RATE, text)] if text else [] for clip, text in texts]
+
+
 def listen(transcriber: Transcriber, clips: Sequence[Array]) -> list[str]:
     """Transcribe mono 16 kHz clips at one level. Silent ones, judged first, give no text."""
     audible = [index for index, clip in enumerate(clips) if not is_silent(clip)]

@@ -24,15 +24,15 @@ def scene_rows(plan: Plan, work: Work) -> list[Row]:
             if outputs.status == "skipped":
                 words = [asdict(ErrorCounts()) if plan.recognizers else {}] * len(talkers)
             elif plan.recognizers:
-                words = _words(
-                    plan, work, label, [work.texts[name][clip] for clip in clips], signals
-                )
+                streams = work.streams(label, name)
+                heard = [" ".join(piece.text or "" for piece in stream) for stream in streams]
+                words = _words(plan, work, label, heard, signals)
             else:
                 words = [{"output": signal.get("signal_output")} for signal in signals]
             for talker, signal, word in zip(talkers, signals, words, strict=True):
                 row: Row = talker | method | {"seconds": outputs.seconds} | signal | word
                 if output := row.get("output"):
-                    row["clip"] = clips[output - 1]
+                    row["clip"] = clips[output - 1] if outputs.turns is None else None
                 elif row["status"] == "ok" and plan.recognizers:
                     row["status"] = "silent"
                 rows.append(row | {"recognizer": name})
@@ -60,7 +60,9 @@ def _kind(plan: Plan, label: str) -> str:
     if label in CONDITIONS:
         return "condition"
     method = plan.methods[label]
-    return "oracle" if isinstance(method, Method) and method.is_oracle else "method"
+    if not isinstance(method, Method):
+        return "method"
+    return "oracle" if method.is_oracle else "guided" if method.is_guided else "method"
 
 
 def _words(

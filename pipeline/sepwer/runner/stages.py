@@ -7,6 +7,7 @@ rows, unless a method or recogniser has a lane of its own workers.
 import functools
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from sepwer.audio import resample
 from sepwer.digest import code_digest, digest
@@ -20,13 +21,14 @@ from sepwer.runner.plan import CONDITIONS, Lane, Plan
 from sepwer.runner.rows import scene_rows
 from sepwer.runner.scoring import Row, score_signals, scoring_digest
 from sepwer.runner.timing import run_timed
-from sepwer.runner.work import Outputs, Rendered, Work
+from sepwer.runner.work import Outputs, Rendered, Work, as_turns
 from sepwer.runner.workers import Guard
 from sepwer.separation.channels import sound_channels
 from sepwer.types import SAMPLE_RATE
 
 _BATCH_SECONDS = 960  # of audio that a worker gathers for a recogniser
 _MOST_HANGS = 2
+_HEARING = ("recognition/listening.py",)
 
 Job = tuple[Lane, list[Work]]
 Scenes = Sequence[tuple[Work, SceneAudio]]
@@ -67,7 +69,7 @@ def _advance(plan: Plan, lane: Lane, works: list[Work], guard: Guard) -> None:
             continue
         audio.forget_mixture()
         batch.append((work, audio))
-        seconds += len(work.audible) * work.rendered.seconds
+        seconds += work.rendered.seconds * work.scene.talkers * len(work.outputs)
         if work is works[-1] or (lane is None and seconds >= _BATCH_SECONDS):
             for name in plan.recognizers:
                 if plan.lane_of("recogniser", name) == lane:
@@ -93,6 +95,15 @@ def render(plan: Plan, work: Work, audio: SceneAudio) -> Rendered:
         "reverberant": mixture.reverberant,
         "mixture": mixture.observed[[sound.kept[0]]],
     }
+    conditions = {name: Outputs(audio.keep(x)) for name, x in heard.items() if x is not None}
+    # The mixture's one clip stands for every talker.
+    conditions["mixture"] = Outputs(
+        conditions["mixture"].clips * mixture.n_sources, note=sound.note
+    )
+    turns = as_turns(mixture.segments)
+    conditions = {
+        name: Outputs(audio.keep(x), turns=turns) for name, x in mixture.by_turn.items()
+    } | conditions
     rendered = Rendered(
         observed=digest(mixture.observed),
         references=digest(mixture.dry, mixture.early, mixture.images),
@@ -101,7 +112,8 @@ def render(plan: Plan, work: Work, audio: SceneAudio) -> Rendered:
         segments=list(map(asdict, mixture.segments)),
         facts=dict(mixture.facts),
         durations=[len(clip) / mixture.sample_rate for clip in mixture.clean or ()],
-        conditions={name: audio.keep(clips) for name, clips in heard.items() if clips is not None},
+        diarization=digest(as_turns(mixture.diarization or ()), turns),
+        conditions={name: vars(outputs) for name, outputs in conditions.items()},
         sound_mics=list(sound.kept),
         faults=sound.note,
     )
@@ -121,9 +133,9 @@ def separate(
         samples, rate = rendered.samples, rendered.sample_rate
         return Outputs(audio.keep(method.read(scene.name, samples=samples, sample_rate=rate)))
 
-    shown = rendered.references if method.is_oracle else None
+    shown = (method.is_oracle and rendered.references, method.is_guided and rendered.diarization)
     code = code_digest("runner", "plugins/methods.py", "separation/channels.py")
-    inputs = (rendered.observed, shown, scene.talkers, scene.seed, code)
+    inputs = (rendered.observed, shown, scene.talkers, scene.takes_turns, scene.seed, code)
     stored, unchecked = plan.reuse.recall("separations", method, inputs)
     work.needed["separations"] += 1
     if stored and not unchecked and not work.afresh:
@@ -138,14 +150,19 @@ def separate(
         with guard(f"{label} on {scene.name}", method.time_limit(rendered.seconds)):
             if faults:
                 method.check(mics=len(mixture.observed), n_sources=scene.talkers)
-            separated, seconds, notes = run_timed(method, mixture, scene.seed)
+            (clips, turns), seconds, notes = run_timed(method, mixture, scene.seed)
     except Exception as error:  # a failure is a result: the other scenes and methods go on
         method.hangs += isinstance(error, HangError)
         outputs = Outputs([], note=_joined(explain(error), faults), status="failed")
     else:
-        outputs = Outputs(audio.keep(separated), seconds, _joined(faults, *notes))
+        outputs = Outputs(
+            audio.keep(clips),
+            seconds,
+            _joined(faults, *notes),
+            turns=None if turns is None else as_turns(turns),
+        )
     if unchecked:
-        is_same = stored["clips"] == outputs.clips
+        is_same = (stored["clips"], stored["turns"]) == (outputs.clips, outputs.turns)
         plan.reuse.checked(method, unchecked, is_same=is_same)
         if is_same:
             return Outputs(**stored)
@@ -159,9 +176,7 @@ def measure(plan: Plan, work: Work, audio: SceneAudio) -> dict[str, list[Row]]:
     """The signal metrics of the conditions and of every method, at the scene's own rate."""
     rendered, talkers = work.rendered, work.scene.talkers
     assert rendered
-    conditions = {name: Outputs(clips) for name, clips in rendered.conditions.items()}
-    # The mixture's one clip stands for every talker.
-    conditions["mixture"] = Outputs(conditions["mixture"].clips * talkers, note=rendered.faults)
+    conditions = {name: Outputs(**fields) for name, fields in rendered.conditions.items()}
     work.outputs = conditions | {label: work.outputs[label] for label in plan.methods}
     for clip in dict.fromkeys(clip for found in work.outputs.values() for clip in found.clips):
         work.audible[clip] = clip
@@ -176,7 +191,7 @@ def measure(plan: Plan, work: Work, audio: SceneAudio) -> dict[str, list[Row]]:
         return None if dry is None else BssEval(dry, **options)
 
     def signals(label: str, found: Outputs) -> list[Row]:
-        if label == "clean" or found.status != "ok":
+        if label == "clean" or found.status != "ok" or found.turns is not None:
             return [{} for _ in range(talkers)]
         ways = {"in_order": label in CONDITIONS, "at_first_mic": rendered.sound_mics[0] == 0}
         inputs = (rendered.references, talkers, rendered.sample_rate, found.clips, ways)
@@ -191,15 +206,15 @@ def measure(plan: Plan, work: Work, audio: SceneAudio) -> dict[str, list[Row]]:
 
 def transcribe(plan: Plan, batch: Scenes, name: str, guard: Guard) -> None:
     """Several scenes' clips in one batch. Only those that are new to the recogniser are heard."""
-    listener, code = plan.recognizers[name], code_digest("recognition/listening.py")
+    listener, code = plan.recognizers[name], code_digest(*_HEARING)
     owners = {clip: (work, audio) for work, audio in batch for clip in work.audible.values()}
 
-    def hear(clips: list[str]) -> list[str]:
+    def hear(clips: list[str]) -> list[list[Any]]:
         samples = [owners[clip][1].clip(clip) for clip in clips]
         limit = listener.time_limit(sum(map(len, samples)) / SAMPLE_RATE)
         try:
             with guard(f"recogniser {name}", limit):
-                return listener(samples)
+                return [list(map(list, pieces)) for pieces in listener.pieces(samples)]
         except Exception as error:  # such as a model that does not load
             raise SepwerError(f"recogniser {name} failed: {explain(error)}") from None
 

@@ -1,6 +1,7 @@
 """What has been done for one scene so far. It holds no audio, so it can pass between workers."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,8 @@ class Outputs:
     seconds: float | None = None
     note: str = ""
     status: str = "ok"  # or failed, or skipped
+    # Where the clips are turns and not whole streams: each one's speaker, start and end.
+    turns: list[list[Any]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +32,8 @@ class Rendered:
     segments: list[dict[str, Any]]
     facts: dict[str, Any]
     durations: list[float]
-    conditions: dict[str, list[str]]  # clips
+    diarization: str  # a hash
+    conditions: dict[str, dict[str, Any]]  # the fields of their `Outputs`
     sound_mics: list[int]  # the reference first
     faults: str
 
@@ -50,10 +54,27 @@ class Work:
     outputs: dict[str, Outputs] = field(default_factory=dict)  # by condition or method
     signals: dict[str, list[Row]] | None = None  # likewise; a row for each talker
     audible: dict[str, str] = field(default_factory=dict)  # a clip -> it at the recognisers' rate
-    texts: dict[str, dict[str, str]] = field(default_factory=dict)  # by recogniser, then clip
+    # By recogniser, then clip: the start, end and text of each piece.
+    texts: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
     rows: list[Row] | None = None
 
     afresh: bool = False  # make all audio again, whatever the store says
     needed: Counter[str] = field(default_factory=Counter)  # separations and transcripts
     reused: Counter[str] = field(default_factory=Counter)
     stale: set[str] = field(default_factory=set)  # plug-ins whose stored results proved wrong
+
+    def streams(self, label: str, recognizer: str) -> list[list[Segment]]:
+        """What the recogniser heard in each stream of a condition or method, in order of time."""
+        outputs = self.outputs[label]
+        turns = outputs.turns or [[str(n), 0, None] for n in range(1, len(outputs.clips) + 1)]
+        streams: dict[str, list[Segment]] = {speaker: [] for speaker, _, _ in turns}
+        for clip, (speaker, offset, _) in zip(outputs.clips, turns, strict=True):
+            streams[speaker] += [
+                Segment(speaker=speaker, start=offset + start, end=offset + end, text=text)
+                for start, end, text in self.texts[recognizer][self.audible[clip]]
+            ]
+        return [sorted(pieces, key=lambda piece: piece.start) for pieces in streams.values()]
+
+
+def as_turns(segments: Sequence[Segment]) -> list[list[Any]]:
+    return [[turn.speaker, float(turn.start), float(turn.end)] for turn in segments]

@@ -46,6 +46,10 @@ class SimulatedScene:
         return len(self.utterances)
 
     @property
+    def takes_turns(self) -> bool:
+        return False
+
+    @property
     def has_images(self) -> bool:
         return True
 
