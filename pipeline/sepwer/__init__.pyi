@@ -33,6 +33,7 @@ from .simulation import Explicit as Explicit
 from .simulation import Instantaneous as Instantaneous
 from .simulation import Line as Line
 from .simulation import Measured as Measured
+from .simulation import Meeting as Meeting
 from .simulation import Moving as Moving
 from .simulation import Noise as Noise
 from .simulation import Room as Room

@@ -6,6 +6,7 @@ from sepwer.simulation.benchmarks import BENCHMARKS
 from sepwer.simulation.drawing import draw_scenes, make_scene
 from sepwer.simulation.instantaneous import Instantaneous
 from sepwer.simulation.measured import Measured
+from sepwer.simulation.meeting import Meeting
 from sepwer.simulation.moving import Moving
 from sepwer.simulation.noise import Noise
 from sepwer.simulation.room import Room
@@ -20,6 +21,7 @@ __all__ = [
     "Instantaneous",
     "Line",
     "Measured",
+    "Meeting",
     "Moving",
     "Noise",
     "Room",

@@ -115,3 +115,8 @@ def horizontal(azimuths: Array) -> Array:
     """Unit vectors `(n, 3)` at these azimuths, in degrees."""
     radians = np.radians(azimuths)
     return np.stack([np.cos(radians), np.sin(radians), np.zeros_like(radians)], axis=-1)
+
+
+_RING = Circle(mics=6, radius=0.0425).positions().round(6).tolist()
+LIBRICSS = Explicit(((0.0, 0.0, 0.0), *map(tuple, _RING)), name="libricss")
+"""One microphone, the reference, in the centre of six."""

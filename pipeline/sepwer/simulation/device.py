@@ -11,6 +11,7 @@ from sepwer.simulation.codecs import through_codec
 from sepwer.types import MAX_MICS, Array, Fact
 
 _CODED_PEAK = 0.9  # of full scale
+_BLOCK, _CONTEXT = 2**19, 2**15  # samples
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,12 +30,8 @@ class Device:
 
     def picked_up(self, audio: Array, *, seed: int) -> Array:
         """The linear faults, on `(..., mics, samples)`. One seed gives one set of microphones."""
-        # Drawn for any size of array and of fault, so that the points of a sweep stay paired.
-        errors = np.random.default_rng(seed_from(seed, "device")).uniform(-1, 1, (MAX_MICS, 3))
-        errors *= self.gain_mismatch, self.phase_mismatch, self.drift
-        errors[1 if self.dead_mic == 1 else 0] = 0  # the others err against the first live one
         heard = np.zeros_like(audio)
-        for mic, (decibels, degrees, ppm) in enumerate(errors[: audio.shape[-2]]):
+        for mic, (decibels, degrees, ppm) in enumerate(self._errors(seed)[: audio.shape[-2]]):
             if mic + 1 != self.dead_mic:
                 signal = _drifted(_turned(audio[..., mic, :], degrees), ppm)
                 heard[..., mic, :] = signal * 10 ** (decibels / 20)
@@ -49,6 +46,37 @@ class Device:
             coded = through_codec(audio[live] * gain, self.codec, sample_rate=sample_rate)
             audio[live] = coded / gain
         return audio
+
+    def record_in_place(self, audio: Array, *, seed: int, sample_rate: int) -> None:
+        """All the faults, on a long `(mics, samples)`, with copies of one channel at a time."""
+        if self.dead_mic:
+            audio[self.dead_mic - 1] = 0
+        for channel, (decibels, degrees, ppm) in zip(audio, self._errors(seed), strict=False):
+            channel[:] = _drifted(_turned_in_blocks(channel, degrees), ppm)
+            channel *= 10 ** (decibels / 20)
+        limit = max(audio.max(), -audio.min()) * np.float32(10 ** (-self.clipping / 20))
+        audio.clip(-limit, limit, out=audio)
+        for channel in audio:
+            if self.codec and channel.any():
+                channel *= np.float32(_CODED_PEAK) / limit
+                channel[:] = through_codec(channel[None], self.codec, sample_rate=sample_rate)[0]
+
+    def _errors(self, seed: int) -> Array:
+        """Each microphone's decibels, degrees and parts per million."""
+        # Drawn for any size of array and of fault, so that the points of a sweep stay paired.
+        errors = np.random.default_rng(seed_from(seed, "device")).uniform(-1, 1, (MAX_MICS, 3))
+        errors *= self.gain_mismatch, self.phase_mismatch, self.drift
+        errors[1 if self.dead_mic == 1 else 0] = 0  # the others err against the first live one
+        return errors
+
+
+def _turned_in_blocks(signal: Array, degrees: float) -> Array:
+    turned = np.empty_like(signal)
+    for start in range(0, len(signal), _BLOCK):
+        before = min(start, _CONTEXT)
+        block = _turned(signal[start - before : start + _BLOCK + _CONTEXT], degrees)
+        turned[start : start + _BLOCK] = block[before : before + _BLOCK]
+    return turned
 
 
 def _turned(signal: Array, degrees: float) -> Array:

@@ -2,9 +2,7 @@
 
 import itertools
 import math
-import re
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,11 +13,12 @@ from sepwer.audio import duration
 from sepwer.digest import digest, seed_from
 from sepwer.errors import SepwerWarning, require
 from sepwer.simulation.arrays import with_arrays_named
+from sepwer.simulation.meeting import Meeting
 from sepwer.simulation.noise import PlacedNoise
 from sepwer.simulation.room import Room
 from sepwer.simulation.scene import SimulatedScene
 from sepwer.simulation.setting import Acoustics, Setting, check_span, pick
-from sepwer.simulation.sources import interferer
+from sepwer.simulation.sources import interferer, sentence
 from sepwer.types import MAX_TALKERS, MAX_UTTERANCE_SECONDS, Utterance
 
 MAX_SCENES = 100_000
@@ -59,13 +58,20 @@ def draw_scenes(
             "two settings differ only in files or arrays of the same name, so tables would pool "
             "them: rename one, or give each Noise or array a name of its own",
         )
-    per_speaker = Counter(map(_voice, speech.utterances))
+    if any(isinstance(setting, Meeting) for setting in points):
+        check_span("the talkers of a meeting", talkers, 2, MAX_TALKERS)
+        require(not interferers, "a meeting takes no interferers: give the recording as its noise")
+        require(
+            all(u.speaker and u.text is not None for u in speech.utterances),
+            "a meeting needs a corpus that gives the speaker and the text of every utterance",
+        )
+    voices = _voices(speech.utterances)
     require(
-        len(per_speaker) >= talkers,
-        f"{talkers} talkers need as many speakers, and the corpus has {len(per_speaker)}"
-        + ": ask for one talker, with noise or an interferer" * (len(per_speaker) == 1),
+        len(voices) >= talkers,
+        f"{talkers} talkers need as many speakers, and the corpus has {len(voices)}"
+        + ": ask for one talker, with noise or an interferer" * (len(voices) == 1),
     )
-    possible = _count_groups(list(per_speaker.values()), talkers)
+    possible = _count_groups(list(map(len, voices.values())), talkers)
     require(
         count <= possible or or_fewer,
         f"the corpus allows {possible} different scenes of {talkers} talkers, not {count}",
@@ -84,11 +90,13 @@ def draw_scenes(
             not utterance.path or duration(utterance) <= MAX_UTTERANCE_SECONDS,
             f"{utterance.path}: an utterance may last at most {MAX_UTTERANCE_SECONDS} s",
         )
-    return [
-        make_scene(group + others, setting, index=index, seed=seed)
-        for setting in points
-        for index, group in enumerate(groups)
-    ]
+    scenes = []
+    for setting, (index, group) in itertools.product(points, enumerate(groups)):
+        scene = make_scene(group + others, setting, index=index, seed=seed)
+        if isinstance(setting, Meeting):
+            scene = setting.hold(scene, [voices[_voice(utterance)] for utterance in group])
+        scenes.append(scene)
+    return scenes
 
 
 def make_scene(
@@ -139,8 +147,12 @@ def _voice(utterance: Utterance) -> str:
     return utterance.speaker.casefold() or utterance.id
 
 
-def _sentence(utterance: Utterance) -> str:
-    return re.sub(r"\W", "", (utterance.text or "").casefold()) or utterance.id
+def _voices(utterances: Sequence[Utterance]) -> dict[str, list[Utterance]]:
+    """All that each speaker says."""
+    voices: dict[str, list[Utterance]] = {}
+    for utterance in sorted(utterances, key=lambda utterance: utterance.id):
+        voices.setdefault(_voice(utterance), []).append(utterance)
+    return voices
 
 
 def _count_groups(per_speaker: list[int], talkers: int) -> int:
@@ -160,7 +172,7 @@ def _deal(utterances: Sequence[Utterance], talkers: int, seed: int) -> Iterator[
     dealt: set[frozenset[str]] = set()
     ordered = sorted(utterances, key=lambda utterance: utterance.id)
     rng = np.random.default_rng(seed_from(seed))
-    sentences = {utterance.id: _sentence(utterance) for utterance in ordered}
+    sentences = {utterance.id: sentence(utterance) for utterance in ordered}
     if len(set(sentences.values())) < talkers:
         message = "talkers must say the same sentence, which flatters every WER"
         warnings.warn(message, SepwerWarning, stacklevel=3)

@@ -61,9 +61,8 @@ class Moving(Room):
             destination, angle = max(
                 (_turned(room, turn), _turned(room, -turn)), key=lambda option: option[1]
             )
-            gaps = np.linalg.norm(destination - room.microphones, axis=1)
-            clearance = min(*destination, *(room.size - destination), *gaps)
-            if clearance >= CLEARANCE and angle >= ends(self.angle or 0)[0] - 0.01:
+            is_clear = room.clearance(destination) >= CLEARANCE
+            if is_clear and angle >= ends(self.angle or 0)[0] - 0.01:
                 place = tuple(destination.round(5).tolist())
                 return ShoeboxWithMove(**vars(room), destination=place, at=at, turn=turn)
         raise SepwerError(f"no place is free for a talker after a turn of {self.turn} degrees")

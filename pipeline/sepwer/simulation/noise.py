@@ -58,8 +58,15 @@ class PlacedNoise:
     path: Path | None
     paths: NoisePaths
 
-    def render(self, samples: int, *, sample_rate: int, rng: np.random.Generator) -> Array:
-        """`(mics, samples)`, at any level."""
+    def render(
+        self,
+        samples: int,
+        *,
+        sample_rate: int,
+        rng: np.random.Generator,
+        paths_rng: np.random.Generator | None = None,
+    ) -> Array:
+        """`(mics, samples)`, at any level. `paths_rng`, if given, draws the room's responses."""
         import scipy.fft
 
         length = 2 * scipy.fft.next_fast_len((samples + 1) // 2, real=True)  # even, for irfft
@@ -68,7 +75,9 @@ class PlacedNoise:
             noises = _excerpts(self.path, count, length, sample_rate, rng)
         else:
             noises = (_pink(length, sample_rate, child) for child in rng.spawn(count))
-        return self.paths.receive(noises, sample_rate=sample_rate, rng=rng)[:, :samples]
+        return self.paths.receive(noises, sample_rate=sample_rate, rng=paths_rng or rng)[
+            :, :samples
+        ]
 
 
 def _pink(samples: int, rate: int, rng: np.random.Generator) -> Array:

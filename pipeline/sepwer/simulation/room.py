@@ -55,6 +55,11 @@ class Shoebox:
     def geometry(self) -> dict[str, Any]:
         return {"size": self.size, "mics": self.microphones, "talkers": self.talkers}
 
+    def clearance(self, place: Array) -> float:
+        """Metres from there to the nearest wall or microphone."""
+        gaps = np.linalg.norm(place - self.microphones, axis=1)
+        return float(min(*place, *(self.size - place), *gaps))
+
     def responses(self, *, sample_rate: int, rng: np.random.Generator) -> Array:
         """`(talkers, mics, taps)`, of unit energy at an omnidirectional reference microphone."""
         return self._simulate(sample_rate, rng)[0]

@@ -72,14 +72,14 @@ class SimulatedScene:
             self.utterances, excerpt_rng, sample_rate=self.sample_rate, overlap=self.overlap
         )
         placed = [
-            np.pad(_at_level(signal, gain), (start, 0))
+            np.pad(at_level(signal, gain), (start, 0))
             for signal, gain, start in zip(clean, self.gains, starts, strict=True)
         ]
         dry = np.stack([fit_length(signal, max(map(len, placed))) for signal in placed])
         received = self.acoustics.propagate(dry, sample_rate=self.sample_rate, rng=room_rng)
         images, early = self._transmitted(received.images), self._transmitted(received.early)
         observed = images.sum(axis=0)
-        reverberant = images[:, 0] * _headroom(observed, images, early, dry)
+        reverberant = images[:, 0] * headroom(observed, images, early, dry)
         if math.isfinite(self.snr):
             deviation = _rms(observed) * 10 ** (-self.snr / 20)
             observed += deviation * self._unit_noise(observed.shape[1], noise_rng)
@@ -87,7 +87,7 @@ class SimulatedScene:
             images, observed = (device.picked_up(x, seed=self.seed) for x in (images, observed))
             observed = device.recorded(observed, sample_rate=self.sample_rate)
         # One gain for all keeps the parts adding up to the mixture, and nothing clips in a file.
-        scale = _headroom(observed, images, early, dry)
+        scale = headroom(observed, images, early, dry)
         overlap = overlap_share(starts, list(map(len, clean)))
         ends = np.add(starts, list(map(len, clean)))
         spans = (np.transpose([starts, ends]) / self.sample_rate).tolist()
@@ -104,14 +104,18 @@ class SimulatedScene:
             facts={**received.facts, "overlap": round(overlap, 3)},
         )
 
-    def _unit_noise(self, samples: int, rng: np.random.Generator) -> Array:
+    def _unit_noise(
+        self, samples: int, rng: np.random.Generator, paths_rng: np.random.Generator | None = None
+    ) -> Array:
         noise = rng.standard_normal((self.mics, samples), np.float32)
         if self.noise:
-            background = self.noise.render(samples, sample_rate=self.sample_rate, rng=rng)
-            noise += _at_level(background, _ABOVE_SENSOR_NOISE)
+            background = self.noise.render(
+                samples, sample_rate=self.sample_rate, rng=rng, paths_rng=paths_rng
+            )
+            noise += at_level(background, _ABOVE_SENSOR_NOISE)
         elif self.bandwidth == "full":
             return noise
-        return _at_level(self._transmitted(noise), 0)
+        return at_level(self._transmitted(noise), 0)
 
     def _transmitted(self, audio: Array) -> Array:
         if self.bandwidth == "full":
@@ -122,13 +126,13 @@ class SimulatedScene:
         return np.asarray(sosfilt(sections, audio), audio.dtype)
 
 
-def _headroom(*signals: Array) -> np.float32:
+def headroom(*signals: Array) -> np.float32:
     """The gain that brings the highest of their peaks just below full scale."""
     peak = max(max(signal.max(), -signal.min()) for signal in signals)
     return np.float32(_PEAK / (peak or 1))
 
 
-def _at_level(signal: Array, decibels: float) -> Array:
+def at_level(signal: Array, decibels: float) -> Array:
     return signal * np.float32(10 ** (decibels / 20) / (_rms(signal) or 1))
 
 

@@ -1,15 +1,38 @@
 """A scene's sources: whole utterances, and excerpts of music or noise to go with them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from sepwer.audio import duration, inspect_audio, read_utterance
+from sepwer.audio import duration, fit_length, inspect_audio, read_utterance
 from sepwer.errors import require
 from sepwer.simulation.timing import staggered
 from sepwer.types import SAMPLE_RATE, Array, Utterance
+
+_FRAME_SECONDS = 0.01
+_MARGIN_FRAMES = 8  # kept on each side of speech, for the weak sounds that begin and end words
+
+
+def sentence(utterance: Utterance) -> str:
+    """What is said, in a form that is the same for every speaker who says it."""
+    return re.sub(r"\W", "", (utterance.text or "").casefold()) or utterance.id
+
+
+def speech_span(signal: Array, *, sample_rate: int) -> tuple[float, float]:
+    """The seconds between which a clean utterance has its speech."""
+    from scipy.ndimage import median_filter
+
+    size = round(_FRAME_SECONDS * sample_rate)
+    frames = fit_length(signal, max(len(signal) // size, 1) * size).reshape(-1, size)
+    decibels = median_filter(10 * np.log10(frames.var(axis=1, dtype=float) + 1e-20), 5)  # no clicks
+    floor, loud = np.percentile(decibels, [5, 95])
+    speech = np.flatnonzero(decibels >= np.clip(floor + 10, loud - 35, loud - 25))
+    first = max(speech[0] - _MARGIN_FRAMES, 0)
+    last = min(speech[-1] + 1 + _MARGIN_FRAMES, len(frames))
+    return round(int(first) * _FRAME_SECONDS, 2), round(int(last) * _FRAME_SECONDS, 2)
 
 
 def interferer(path: str | Path, language: str) -> Utterance:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def overlap_share(starts: Sequence[int], lengths: Sequence[int]) -> float:
+def overlap_share(starts: Sequence[float], lengths: Sequence[float]) -> float:
     """The share of the time with any talker in which two or more talk."""
     times = np.concatenate([starts, np.add(starts, lengths)])
     order = np.argsort(times, kind="stable")
