@@ -100,9 +100,9 @@ class Measured(Setting):
         bank = self._bank
         require(
             talkers <= bank.positions,
-            f"{talkers} talkers need as many positions, and {self.rirs} has {bank.positions}, so at "
-            f"most {bank.positions} fit: ask for fewer, or "
-            "give a SOFA file, or a folder with a multichannel WAV file for each position",
+            f"{talkers} talkers need as many positions, and {self.rirs} has {bank.positions}, "
+            f"so at most {bank.positions} fit: ask for fewer, or give a SOFA file or a folder "
+            "with a multichannel WAV file for each position",
         )
         low, high = ends((0, 180) if self.angle is None else self.angle)
         for _ in range(20_000):

@@ -73,10 +73,14 @@ class Meeting(Room):
         return point
 
     def draw(self, talkers: int, rng: np.random.Generator) -> Acoustics:  # type: ignore[override]
-        return (self._measured or super()).draw(talkers, rng)
+        if self._measured:
+            return self._measured.draw(talkers, rng)
+        return super().draw(talkers, rng)
 
     def draw_noise(self, acoustics: Acoustics, rng: np.random.Generator) -> NoisePaths:
-        return (self._measured or super()).draw_noise(acoustics, rng)
+        if self._measured:
+            return self._measured.draw_noise(acoustics, rng)
+        return super().draw_noise(acoustics, rng)
 
     def hold(self, seated: SimulatedScene, voices: Sequence[Sequence[Utterance]]) -> MeetingScene:
         """The meeting of a scene's talkers, in its room. `voices` has all that each can say."""
