@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sepwer.corpora.text import read_lines
 from sepwer.errors import SepwerError, require
+from sepwer.text_files import read_lines
 from sepwer.types import MAX_MICS
 
 _PER_METRE = {"m": 1, "cm": 100, "mm": 1000}

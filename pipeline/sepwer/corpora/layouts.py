@@ -17,8 +17,8 @@ from sepwer.corpora.readers import (
     records,
     studio,
 )
-from sepwer.corpora.text import read_json
 from sepwer.errors import SepwerError, require
+from sepwer.text_files import read_json
 
 _JSON = r".*\.(jsonl?|ndjson)(\.gz)?"
 _TABLE = r".*\.[ct]sv(\.gz)?"

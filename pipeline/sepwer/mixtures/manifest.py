@@ -8,7 +8,6 @@ from pathlib import Path
 from sepwer.audio import check_mixture, span_seconds
 from sepwer.corpora.languages import is_foreign, language_code
 from sepwer.corpora.listing import Locator, sex_code
-from sepwer.corpora.text import number, read_table
 from sepwer.digest import seed_from
 from sepwer.errors import SepwerError, require
 from sepwer.formulas import unguarded
@@ -16,6 +15,7 @@ from sepwer.mixtures import librimix
 from sepwer.mixtures.channels import channel_files, check_channels, recording_name
 from sepwer.mixtures.scene import Files, RecordedScene
 from sepwer.mixtures.spans import read_span, span_in
+from sepwer.text_files import number, read_table
 from sepwer.types import MAX_TALKERS, SAMPLE_RATE, Fact, Utterance
 
 _TALKER_COLUMN = re.compile(

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sepwer.audio import inspect_audio
-from sepwer.corpora.text import number
 from sepwer.errors import require
+from sepwer.text_files import number
 
 Span = tuple[float, float]  # seconds
 _ROUNDING = 0.1  # seconds by which a file that holds just the span may differ from it

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sepwer.corpora.languages import folder_language
 from sepwer.corpora.listing import Listing, is_file
-from sepwer.corpora.text import read_lines
 from sepwer.errors import SepwerError
+from sepwer.text_files import read_lines
 
 # The sentence's number, the file, the text as written and normalised, its letters, samples, sex.
 _ROW = re.compile(

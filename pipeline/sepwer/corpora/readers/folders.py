@@ -10,7 +10,7 @@ from sepwer.corpora.languages import folder_language, is_bare_code, is_foreign
 from sepwer.corpora.listing import AUDIO_SUFFIXES, Listing
 from sepwer.corpora.readers.librispeech import find_sexes
 from sepwer.corpora.readers.speakers import speaker_in_name, speakers_of_folders
-from sepwer.corpora.text import read_text
+from sepwer.text_files import read_text
 
 _TEXT_SUFFIXES = (".txt", ".lab", ".normalized.txt")
 

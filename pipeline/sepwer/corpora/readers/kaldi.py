@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sepwer.corpora.listing import Listing, Locator, is_file
 from sepwer.corpora.readers.commands import Source, decoded_source
-from sepwer.corpora.text import number, read_lines
 from sepwer.errors import require
+from sepwer.text_files import number, read_lines
 
 
 def read_kaldi(folder: Path, listing: Listing) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 from sepwer.corpora.listing import Listing, Locator
 from sepwer.corpora.readers.commands import Source, decoded_source
 from sepwer.corpora.readers.records import Records
-from sepwer.corpora.text import number, read_json
 from sepwer.errors import SepwerError, require
+from sepwer.text_files import number, read_json
 
 _KEYS = {"supervisions", "tracks", "recording_id", "sources"}
 _ROUNDING = 1e-3  # seconds: Lhotse rounds the times of a cut to samples

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sepwer.corpora.listing import Listing, audio_named
-from sepwer.corpora.text import read_lines
+from sepwer.text_files import read_lines
 
 LAYOUT = "LibriSpeech"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sepwer.corpora.listing import Listing, audio_named
 from sepwer.corpora.readers.librispeech import read_sexes
-from sepwer.corpora.text import read_lines
 from sepwer.errors import require
 from sepwer.languages import named_language
+from sepwer.text_files import read_lines
 
 TRANSCRIPTS = "transcripts.txt"
 

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sepwer.corpora.listing import Listing, Locator
-from sepwer.corpora.text import Report, column_name, number, read_table
 from sepwer.errors import require
+from sepwer.text_files import Report, column_name, number, read_table
 
 Records = Sequence[tuple[str, Mapping[str, Any]]]
 _COLUMNS = {  # what each may be called, in order of preference and without underscores

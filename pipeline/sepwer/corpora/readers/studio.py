@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sepwer.corpora.listing import AUDIO_SUFFIXES, Listing
-from sepwer.corpora.text import read_lines, read_text
 from sepwer.errors import SepwerError, require
+from sepwer.text_files import read_lines, read_text
 
 _ARCTIC_SEXES = dict.fromkeys(("axb", "clb", "eey", "ljm", "lnh", "slp", "slt"), "F")
 _ARCTIC_SEXES |= dict.fromkeys(("aew", "ahw", "aup", "awb", "bdl", "fem", "gka", "jmk"), "M")
