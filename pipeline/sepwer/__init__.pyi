@@ -3,6 +3,7 @@ from .corpora import load_corpus as load_corpus
 from .errors import SepwerError as SepwerError
 from .experiment import Experiment as Experiment
 from .gate import assert_wer_holds as assert_wer_holds
+from .meetings import transcribe_meeting as transcribe_meeting
 from .metrics import bss_eval as bss_eval
 from .mixtures import Estimates as Estimates
 from .mixtures import read_mixtures as read_mixtures

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +46,14 @@ def check_audio(path: Path, *, seconds: float = MAX_UTTERANCE_SECONDS) -> None:
         block = 2**22 // file.channels
         for start in range(max(0, file.frames - round(frames)), file.frames, block):
             _decode(path, file, start, min(start + block, file.frames))
+
+
+def read_blocks(path: Path) -> Iterator[Array]:
+    """The whole file, a few megabytes at a time, as float32 `(samples, channels)`."""
+    with open_audio(path) as file:
+        block = 2**22 // file.channels
+        for start in range(0, file.frames, block):
+            yield _decode(path, file, start, min(start + block, file.frames))
 
 
 def read_audio(

@@ -1,12 +1,21 @@
 """Showing how far a long job is."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 
 def with_progress(items: Iterable[Item], *, total: int, unit: str) -> Iterable[Item]:
+    with progress_bar(total=total, unit=unit) as show:
+        for done, item in enumerate(items, 1):
+            show(done)
+            yield item
+
+
+@contextmanager
+def progress_bar(*, total: int, unit: str) -> Iterator[Callable[[float], None]]:
     """Show how many are done and the time left: as a bar, or in a log as a line every 30 s."""
     from rich import progress
     from rich.console import Console
@@ -23,12 +32,15 @@ def with_progress(items: Iterable[Item], *, total: int, unit: str) -> Iterable[I
         disable=not (console.is_terminal or console.is_jupyter),
     ) as bar:
         task, logged = bar.add_task(unit, total=total), console.get_time()
-        for item in items:
-            bar.advance(task)
+
+        def show(done: float) -> None:
+            nonlocal logged
+            bar.update(task, completed=done)
             if bar.disable and console.get_time() > logged + 30:
-                done, left = bar.tasks[0].completed, bar.tasks[0].time_remaining
+                left = bar.tasks[0].time_remaining
                 console.print(
                     f"{done:.0f}/{total} {unit}" + (f", {left:.0f} s left" if left else "")
                 )
                 logged = console.get_time()
-            yield item
+
+        yield show

@@ -2,7 +2,7 @@
 
 import typer
 
-from sepwer.cli import cache, check, corpus, files, gate, methods, report, run, simulate
+from sepwer.cli import cache, check, corpus, files, gate, meeting, methods, report, run, simulate
 from sepwer.cli.exits import invoke
 
 app = typer.Typer(
@@ -13,6 +13,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run.run)
+app.command()(meeting.meeting)
 app.command()(files.separate)
 app.command()(files.transcribe)
 app.command()(simulate.simulate)

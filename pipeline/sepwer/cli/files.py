@@ -11,13 +11,7 @@ from sepwer.errors import SepwerError, explain, require
 
 
 def separate(
-    mixture: Annotated[
-        list[Path],
-        Argument(
-            metavar="MIXTURE...",
-            help="A multichannel audio file; or a mono file for each microphone, or their folder.",
-        ),
-    ],
+    mixture: options.Recording,
     out: Annotated[Path, Option(metavar="DIR", help="Where talker1.wav, ... go.")],
     method: Annotated[str, Option(metavar="NAME", help="See `sepwer methods`.")] = "best",
     talkers: Annotated[int, Option(metavar="N", help="How many are speaking.")] = 2,
@@ -61,13 +55,9 @@ def transcribe(
     jobs: options.Jobs = None,
 ) -> None:
     """Print a line "path<TAB>text" for each file. Of several channels, the first is heard."""
-    from sepwer.cli.recognizers import parse_recognizers
-    from sepwer.languages import language_code
+    from sepwer.cli.recognizers import one_recognizer
     from sepwer.runner.transcripts import transcribe_files
 
-    recognizer, *others = parse_recognizers(
-        model, language=language_code(language or "en"), device=device, engine=engine, window=window
-    ).values()
-    require(not others, "transcribe takes one --model")
+    recognizer = one_recognizer(model, language, device=device, engine=engine, window=window)
     for file, text in zip(files, transcribe_files(files, recognizer, jobs=jobs), strict=True):
         typer.echo(f"{file}\t{text}")

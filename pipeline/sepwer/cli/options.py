@@ -3,8 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+Recording = Annotated[
+    list[Path],
+    Argument(
+        metavar="AUDIO...",
+        help="A multichannel audio file; or a mono file for each microphone, or their folder.",
+    ),
+]
 CorpusPath = Annotated[
     Path | None,
     Option("--corpus", metavar="PATH", help="Clean speech. Default: embedded synthetic speech."),

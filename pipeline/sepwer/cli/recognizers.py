@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from sepwer.errors import require
+from sepwer.languages import language_code
 from sepwer.plugins.naming import labelled_items, parse_plug_in
 from sepwer.recognition import HuggingFace, Whisper
 from sepwer.recognition.huggingface import is_whisper
@@ -26,3 +27,11 @@ def parse_recognizers(
             recognizers[label] = HuggingFace(model, language, device)
     require(recognizers, "--model names no model")
     return recognizers
+
+
+def one_recognizer(model: str | None, language: str | None, **options: Any) -> Recognizer:
+    recognizer, *others = parse_recognizers(
+        model, language=language_code(language or "en"), **options
+    ).values()
+    require(not others, "this command takes one --model")
+    return recognizer

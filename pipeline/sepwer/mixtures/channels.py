@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -52,11 +52,22 @@ def recording_name(files: Sequence[Path]) -> str:
 
 def check_channels(files: Sequence[Path], span: Span | None = None) -> AudioInfo:
     """The header that the files have together, if their `span` is within a mixture's limits."""
+    header = joint_header(files, lambda file: check_mixture(file, span))
+    start, end = span or (0, header.seconds)
+    require(
+        (min(end, header.seconds) - start) * header.sample_rate * header.channels <= MAX_SAMPLES,
+        f"{files[0]}: its recording has more than {MAX_SAMPLES:,} samples, which is the limit",
+    )
+    return header
+
+
+def joint_header(files: Sequence[Path], inspect: Callable[[Path], AudioInfo]) -> AudioInfo:
+    """The header that the files have together, if they are one recording."""
     require(
         len(files) <= MAX_MICS,
         f"{files[0]}: is one of {len(files)} files for microphones; the limit is {MAX_MICS}",
     )
-    headers = [check_mixture(file, span) for file in files]
+    headers = [inspect(file) for file in files]
     first, channels = headers[0], sum(header.channels for header in headers)
     for file, header in zip(files, headers, strict=True):
         require(
@@ -70,13 +81,7 @@ def check_channels(files: Sequence[Path], span: Span | None = None) -> AudioInfo
             "are not microphones of one recording",
         )
         require(sum(map(file.samefile, files)) == 1, f"{file}: is given twice")
-    seconds = max(header.seconds for header in headers)
-    start, end = span or (0, seconds)
-    require(
-        (min(end, seconds) - start) * first.sample_rate * channels <= MAX_SAMPLES,
-        f"{files[0]}: its recording has more than {MAX_SAMPLES:,} samples, which is the limit",
-    )
-    return AudioInfo(channels, first.sample_rate, seconds)
+    return AudioInfo(channels, first.sample_rate, max(header.seconds for header in headers))
 
 
 def _described(header: AudioInfo) -> str:

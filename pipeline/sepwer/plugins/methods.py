@@ -81,6 +81,7 @@ class Method(Part):
         *,
         sample_rate: int,
         rng: np.random.Generator,
+        n_sources: int | None = None,
     ) -> tuple[Sequence[Segment], list[Array]]:
         """Turns, and a clip for each. A guided method is given them, and a blind one finds them."""
         last, audio = self.steps[-1], self._after_steps(audio, sample_rate, 1)
@@ -92,7 +93,7 @@ class Method(Part):
         with last.running(usual_time_limit(audio.shape[1] / sample_rate)):
             if turns is None:
                 turns, clips = self.ready[-1].find_turns(
-                    heard, sample_rate=rate, n_sources=None, rng=rng
+                    heard, sample_rate=rate, n_sources=n_sources, rng=rng
                 )
             else:
                 turns = [replace(turn, text=None) for turn in turns]  # no method sees the words

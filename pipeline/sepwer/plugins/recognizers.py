@@ -10,6 +10,7 @@ from sepwer.errors import require
 from sepwer.plugins.adapter import Part, PlugIn, adapt
 from sepwer.plugins.failures import usual_time_limit
 from sepwer.recognition import hear, listen
+from sepwer.recognition.listening import transcribe_whole
 from sepwer.types import SAMPLE_RATE, Array, Transcriber
 
 
@@ -39,6 +40,10 @@ class Listener(Part):
 
     def pieces(self, clips: Sequence[Array]) -> list[list[tuple[float, float, str]]]:
         return hear(self._transcribe, clips)
+
+    def whole(self, clips: Sequence[Array]) -> list[str]:
+        """For clips that are already cut to their speech."""
+        return transcribe_whole(self._transcribe, clips)
 
     def _transcribe(self, clips: Sequence[Array], /) -> list[str]:
         ready = self._ready

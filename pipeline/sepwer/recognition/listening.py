@@ -9,43 +9,46 @@ from sepwer.errors import require
 from sepwer.types import SAMPLE_RATE, Array, Transcriber
 
 _LEVEL = 0.06  # RMS: that of typical read speech
-_FRAME, _BANDS, _AVERAGED = 400, 10, 8  # so a level is that of 800 Hz over 0.2 s
-_STEADY = (
-    2.5  # noise stays under this many times its usual level; speech that can be heard does not
-)
+FRAME, BANDS, AVERAGED = 400, 10, 8  # so a level is that of 800 Hz over 0.2 s
+STEADY = 2.5  # noise stays under this many times its usual level; speech that can be heard does not
+_BLOCK = 1000 * FRAME
 
 
-def hear(transcriber: Transcriber, clips: Sequence[Array]) -> list[list[tuple[float, float, str]]]:
-    """Each clip's pieces of text, with their starts and ends in seconds."""
-    texts = zip(clips, listen(transcriber, clips), strict=True)
-    return [[(0.0, len(clip) / SAMPLE_RATE, text)] if text else [] for clip, text in texts]
-
-
-def listen(transcriber: Transcriber, clips: Sequence[Array]) -> list[str]:
-    """Transcribe mono 16 kHz clips at one level. Silent ones, judged first, give no text."""
-    audible = [index for index, clip in enumerate(clips) if not is_silent(clip)]
-    heard = transcriber([levelled(clips[index]) for index in audible]) if audible else []
+def transcribe_whole(transcriber: Transcriber, clips: Sequence[Array]) -> list[str]:
+    """Transcribe mono 16 kHz clips uncut, at one level."""
+    texts = transcriber([levelled(clip) for clip in clips]) if clips else []
     require(
-        len(heard) == len(audible) and all(isinstance(text, str) for text in heard),
+        len(texts) == len(clips) and all(isinstance(text, str) for text in texts),
         "a recogniser must give one string for each clip",
     )
-    texts = dict(zip(audible, heard, strict=True))
-    return [texts.get(index, "") for index in range(len(clips))]
+    return list(texts)
 
 
 def is_silent(clip: Array) -> bool:
     """Whether it is constant, or as steady as hiss or hum in every band. Its gain plays no part."""
-    changes = np.diff(clip.astype(float))  # which also flattens a rumble
-    frames = changes[: len(changes) - len(changes) % _FRAME].reshape(-1, _FRAME)
-    if not frames.any():
-        return True
-    if len(frames) < 2 * _AVERAGED:
-        return False
-    power = np.abs(np.fft.rfft(frames * np.hanning(_FRAME))[:, 1:]) ** 2
-    bands = power.reshape(len(frames), _BANDS, -1).sum(axis=2)
-    levels = sliding_window_view(bands, _AVERAGED, axis=0).mean(axis=2)
+    powers = band_powers(clip)
+    if len(powers) < 2 * AVERAGED or not powers.any():
+        return not powers.any()
+    levels = averaged(powers)
     usual = np.median(levels, axis=0)
-    return bool((levels.max(axis=0) < _STEADY * usual + 1e-4 * usual.max()).all())
+    return bool((levels.max(axis=0) < STEADY * usual + 1e-4 * usual.max()).all())
+
+
+def band_powers(clip: Array) -> Array:
+    """`(frames, bands)`, of the changes from sample to sample, which flattens a rumble."""
+    blocks = [np.empty((0, BANDS))]
+    for start in range(0, len(clip), _BLOCK):
+        changes = np.diff(clip[start : start + _BLOCK + 1].astype(float))
+        frames = changes[: len(changes) - len(changes) % FRAME].reshape(-1, FRAME)
+        spectra = np.fft.rfft(frames * np.hanning(FRAME))[:, 1:]
+        power = spectra.real**2 + spectra.imag**2
+        blocks.append(power.reshape(len(frames), BANDS, FRAME // 2 // BANDS).sum(axis=2))
+    return np.concatenate(blocks)
+
+
+def averaged(powers: Array) -> Array:
+    """The mean of each frame and those that follow it."""
+    return np.asarray(sliding_window_view(powers, AVERAGED, axis=0).mean(axis=2))
 
 
 def frame_powers(clip: Array, frame: int) -> Array:

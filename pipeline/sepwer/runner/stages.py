@@ -28,7 +28,7 @@ from sepwer.types import SAMPLE_RATE
 
 _BATCH_SECONDS = 960  # of audio that a worker gathers for a recogniser
 _MOST_HANGS = 2
-_HEARING = ("recognition/listening.py",)
+_HEARING = ("recognition/listening.py", "recognition/speech.py")
 
 Job = tuple[Lane, list[Work]]
 Scenes = Sequence[tuple[Work, SceneAudio]]

@@ -1,16 +1,21 @@
-"""Transcribing audio files on all cores."""
+"""Transcribing audio files, or a meeting's turns, on all cores."""
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from sepwer.audio import inspect_audio, read_audio
+from sepwer.errors import SepwerError, explain
 from sepwer.plugins.recognizers import Listener, as_listener
+from sepwer.progress import with_progress
 from sepwer.recognition import Whisper
+from sepwer.recognition.speech import find_speech
 from sepwer.runner.workers import Guard, count_cores, in_order, in_workers
-from sepwer.types import SAMPLE_RATE, Recognizer
+from sepwer.types import SAMPLE_RATE, Array, Recognizer, Segment
 
+Item = TypeVar("Item")
 _BATCH = 32
 
 
@@ -23,15 +28,60 @@ def transcribe_files(
     for path in paths:
         inspect_audio(path)
     listener.plug_in.ask("prepare")
+    yield from _in_batches(_files_texts, listener, paths, jobs)
+
+
+def transcribe_turns(
+    turns: Sequence[Segment], clips: Sequence[Array], listener: Listener, *, jobs: int | None
+) -> list[Segment]:
+    """The words in each turn's clip, as pieces in order of time."""
+    pieces = [
+        (turn, clip[start:end], start)
+        for turn, clip in zip(turns, clips, strict=True)
+        for start, end in find_speech(clip)
+    ]
+    texts = _in_batches(_pieces_texts, listener, [piece for _, piece, _ in pieces], jobs)
+    shown = with_progress(texts, total=len(pieces), unit="pieces transcribed")
+    segments = []
+    for (turn, piece, first), text in zip(pieces, shown, strict=True):
+        start = turn.start + first / SAMPLE_RATE
+        end = min(start + len(piece) / SAMPLE_RATE, turn.end)
+        if words := " ".join(text.split()):
+            segments.append(Segment(speaker=turn.speaker, start=start, end=end, text=words))
+    return sorted(segments, key=lambda segment: segment.start)
+
+
+def _in_batches(
+    work: Callable[[Listener, list[Item], Guard], list[str]],
+    listener: Listener,
+    items: list[Item],
+    jobs: int | None,
+) -> Iterator[str]:
     limit = listener.max_workers
-    size = max(1, min(_BATCH, math.ceil(len(paths) / min(count_cores(jobs), limit or 1024))))
-    batches = [paths[start : start + size] for start in range(0, len(paths), size)]
-    work = functools.partial(_transcribe, listener)
-    for texts in in_order(in_workers(work, batches, jobs=jobs, max_workers=limit)):
+    size = max(1, min(_BATCH, math.ceil(len(items) / min(count_cores(jobs), limit or 1024))))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    finished = in_workers(functools.partial(work, listener), batches, jobs=jobs, max_workers=limit)
+    for texts in in_order(finished):
         yield from texts
 
 
-def _transcribe(listener: Listener, paths: list[Path], guard: Guard) -> list[str]:
+def _files_texts(listener: Listener, paths: list[Path], guard: Guard) -> list[str]:
     clips = [read_audio(path, sample_rate=SAMPLE_RATE)[0][0].copy() for path in paths]
-    with guard("the recogniser", listener.time_limit(sum(map(len, clips)) / SAMPLE_RATE)):
-        return listener(clips)
+    return _guarded(listener, listener, clips, guard)
+
+
+def _pieces_texts(listener: Listener, pieces: list[Array], guard: Guard) -> list[str]:
+    return _guarded(listener.whole, listener, pieces, guard)
+
+
+def _guarded(
+    transcribe: Callable[[list[Array]], list[str]],
+    listener: Listener,
+    clips: list[Array],
+    guard: Guard,
+) -> list[str]:
+    try:
+        with guard("the recogniser", listener.time_limit(sum(map(len, clips)) / SAMPLE_RATE)):
+            return transcribe(clips)
+    except Exception as error:  # such as a model that does not load
+        raise SepwerError(f"the recogniser failed: {explain(error)}") from None

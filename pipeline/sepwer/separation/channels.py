@@ -36,7 +36,8 @@ class SoundChannels:
 
 def sound_channels(audio: Array, *, sample_rate: int) -> SoundChannels:
     """The channels of `(channels, samples)` that have no fault of their own: at least one."""
-    excerpts = as_channels(_excerpts(np.atleast_2d(audio), sample_rate))
+    channels = audio if np.ndim(audio) == 2 else np.atleast_2d(audio)  # it may be on disk
+    excerpts = as_channels(_excerpts(channels, sample_rate))
     spectra = _spectra(excerpts, sample_rate)
     kept = list(range(len(spectra)))
     faults: dict[int, str] = {}
@@ -55,7 +56,7 @@ def sound_channels(audio: Array, *, sample_rate: int) -> SoundChannels:
 def _excerpts(audio: Array, sample_rate: int) -> Array:
     length = round(_EXCERPT * sample_rate)
     if audio.shape[1] <= _EXCERPTS * length:
-        return audio
+        return audio[:, :]
     starts = np.linspace(0, audio.shape[1] - length, _EXCERPTS).astype(int)
     return np.hstack([audio[:, start : start + length] for start in starts])
 
