@@ -29,17 +29,17 @@ class SceneOptions:
         bool, Option("--skip-bad", help="Leave out what `corpus info` finds wrong.")
     ] = False
     benchmark: Annotated[
-        Text, Option(metavar="NAME", help="six-mics, two-mics or three-talkers.")
+        Text, Option(metavar="NAME", help="six-mics, two-mics, three-talkers or meeting.")
     ] = None
     mixing: Annotated[
-        Text, Option(metavar="KIND", help="room (default), instantaneous or anechoic.")
+        Text, Option(metavar="KIND", help="room (default), instantaneous, anechoic or meeting.")
     ] = None
     rirs: Annotated[
         Path | None,
         Option(metavar="PATH", help="A measured room: a SOFA file, or a folder of WAV files."),
     ] = None
     talkers: Annotated[
-        int | None, Option(metavar="N", help="Talkers in a scene, 1-6. Default: 2.")
+        int | None, Option(metavar="N", help="Talkers in a scene, 1-8. Default: 2; in a meeting 5.")
     ] = None
     interferer: Annotated[
         list[Path] | None,
@@ -82,7 +82,29 @@ class SceneOptions:
         Text, Option(metavar="KIND[,KIND]", help="Of --noise: diffuse (default) or point.")
     ] = None
     overlap: Annotated[
-        Text, Option(metavar="X[,X]", help="Share of time, 0-1. Default: all start together.")
+        Text,
+        Option(
+            metavar="X[,X]",
+            help="Share of time, 0-1. Default: all start together; in a meeting 0-0.4.",
+        ),
+    ] = None
+    seconds: Annotated[
+        Text, Option(metavar="S[,S]", help="Of a meeting, up to 3600. Default: 180.")
+    ] = None
+    pause: Annotated[
+        Text, Option(metavar="S[,S]", help="Between a meeting's turns, or a range. Default: 0.1-1.")
+    ] = None
+    imbalance: Annotated[
+        Text, Option(metavar="X[,X]", help="A meeting's largest share over its least. Default: 2.")
+    ] = None
+    short_turns: Annotated[
+        Text, Option(metavar="X[,X]", help="Share of a meeting's turns that last up to 3 s.")
+    ] = None
+    rttm: Annotated[
+        Text, Option(metavar="FILE[,FILE]", help="A real meeting, whose turn-taking is followed.")
+    ] = None
+    shift: Annotated[
+        Text, Option(metavar="M[,M]", help="By which one talker of a meeting moves, half-way.")
     ] = None
     bandwidth: Annotated[
         Text, Option(metavar="KIND[,KIND]", help="full (default) or telephone.")
@@ -107,6 +129,10 @@ class SceneOptions:
         Text,
         Option(metavar="NAME[,NAME]", help="none, opus, mp3, aac or mulaw; opus:12 is 12 kbit/s."),
     ] = None
+
+    @property
+    def is_meeting(self) -> bool:
+        return "meeting" in (self.benchmark, self.mixing)
 
     def given(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if v is not None and v is not False and v != []}

@@ -31,6 +31,7 @@ class Estimates:
     For a scene NAME it holds NAME.wav with a channel for each talker, or a mono file for each:
     NAME_1.wav, NAME/talker1.wav or s1/NAME.wav. Their order and sample rate do not matter.
     For a scene that is a span of a recording, they may cover that span or the whole recording.
+    A meeting may have any number of streams, such as the two of continuous separation.
     """
 
     folder: str | Path
@@ -133,7 +134,7 @@ def _lack(scene: Scene, files: Sequence[Path]) -> str | None:
         f"{files[channels.index(max(channels))]}: a file for one talker must be mono",
     )
     require(sum(channels) <= MAX_MICS, f"{files[0]}: a scene may have at most {MAX_MICS} outputs")
-    if sum(channels) >= talkers:
+    if sum(channels) >= talkers or scene.takes_turns:
         return None
     found = " and ".join("/".join(path.parts[-2:]) for path in files)
     return f"{scene.name} ({sum(channels)} of {talkers} talkers, in {found})"

@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from sepwer.annotations import to_rttm, to_seglst
 from sepwer.audio import wav_bytes
-from sepwer.files import drafted
+from sepwer.files import drafted, write_files
 from sepwer.formulas import guarded
 from sepwer.mixtures.manifest import FACTORS, NO_TRANSCRIPT, NUMERIC_FACTS
 from sepwer.points import point_label, sweep_points
-from sepwer.types import Array, Fact, Scene
+from sepwer.types import Array, Fact, Mixture, Scene
 
 
 def write_mixtures(
@@ -58,6 +61,7 @@ def _write_scene(scene: Scene, folder: Path) -> dict[str, Fact]:
         (folder / file).write_bytes(wav_bytes(audio, sample_rate=mixture.sample_rate))
 
     write("mixture", mixture.observed)
+    row |= _write_turns(scene.name, mixture, folder)
     signals = {
         "reference": mixture.dry,
         "clean": mixture.clean,
@@ -66,12 +70,39 @@ def _write_scene(scene: Scene, folder: Path) -> dict[str, Fact]:
         "early": mixture.early,
     }
     for number, utterance in enumerate(scene.utterances, 1):
-        row[f"text_{number}"] = NO_TRANSCRIPT if utterance.text is None else utterance.text
+        if not mixture.takes_turns:
+            row[f"text_{number}"] = NO_TRANSCRIPT if utterance.text is None else utterance.text
         row[f"speaker_{number}"] = utterance.speaker
         row[f"sex_{number}"] = utterance.facts.get("sex")
         row[f"utterance_{number}"] = utterance.id
         for kind, audio in signals.items():
             if audio is not None:
                 write(f"{kind}_{number}", audio[number - 1])
+        for kind in mixture.by_turn:
+            write(f"{kind}_{number}", _track(mixture, kind, utterance.speaker))
     row["language"] = scene.utterances[0].language
     return row | {key: facts.get(key) for key in NUMERIC_FACTS}
+
+
+def _write_turns(name: str, mixture: Mixture, folder: Path) -> dict[str, Fact]:
+    """The columns that name them. A meeting's RTTM is there for outside systems that are guided."""
+    files, columns = {}, dict[str, Fact]()
+    if mixture.takes_turns:
+        columns["annotation"] = file = f"annotation/{name}.json"
+        files[folder / file] = to_seglst({name: mixture.segments})
+        files[folder / f"annotation/{name}.rttm"] = to_rttm({name: mixture.segments})
+    if mixture.diarization is not None:
+        columns["diarization"] = file = f"diarization/{name}.rttm"
+        files[folder / file] = to_rttm({name: mixture.diarization})
+    write_files(files)
+    return columns
+
+
+def _track(mixture: Mixture, kind: str, speaker: str) -> Array:
+    """One talker's clips, each at its time in the meeting."""
+    track = np.zeros_like(mixture.observed[0])
+    for turn, clip in zip(mixture.segments, mixture.by_turn[kind], strict=True):
+        if turn.speaker == speaker:
+            rest = track[round(turn.start * mixture.sample_rate) :]
+            rest[: len(clip)] = clip[: len(rest)]
+    return track

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from sepwer.audio import check_mixture, span_seconds
@@ -11,12 +12,13 @@ from sepwer.corpora.listing import Locator, sex_code
 from sepwer.digest import seed_from
 from sepwer.errors import SepwerError, require
 from sepwer.formulas import unguarded
-from sepwer.mixtures import librimix
+from sepwer.mixtures import libricss, librimix
 from sepwer.mixtures.channels import channel_files, check_channels, recording_name
 from sepwer.mixtures.scene import Files, RecordedScene
 from sepwer.mixtures.spans import read_span, span_in
+from sepwer.mixtures.turns import Excerpt, TurnFiles
 from sepwer.text_files import number, read_table
-from sepwer.types import MAX_TALKERS, SAMPLE_RATE, Fact, Utterance
+from sepwer.types import MAX_TALKERS, SAMPLE_RATE, Fact, Segment, Utterance, talker_texts
 
 _TALKER_COLUMN = re.compile(
     r"(text|speaker|sex|utterance|reference|clean|image|reverberant|early)_?(\d+)"
@@ -36,21 +38,30 @@ def read_mixtures(
     language: str | None = None,
     corpus: str | Path | None = None,
 ) -> list[RecordedScene]:
-    """The scenes of a manifest, or of LibriMix's metadata with the LibriSpeech `corpus`."""
+    """The scenes of a manifest, of LibriCSS's folder, or of LibriMix's metadata.
+
+    LibriMix takes its transcripts from the LibriSpeech `corpus`.
+    """
     path = Path(manifest).expanduser().absolute()
-    path = path / "manifest.csv" if path.is_dir() else path
-    rows = read_table(path, is_header=_is_header, expected="the columns mixture and text_1")
+    if path.is_dir() and not (path / "manifest.csv").exists():
+        rows, folder = libricss.sessions(path), path
+        require(rows, f"{path}: has no manifest.csv, and no session of LibriCSS")
+    else:
+        path = path / "manifest.csv" if path.is_dir() else path
+        expected = "the columns mixture and text_1, or mixture and annotation"
+        rows, folder = read_table(path, is_header=_is_header, expected=expected), path.parent
     is_librimix = librimix.is_librimix(rows[0][1]) and "mixture" not in rows[0][1]
     require(is_librimix or not corpus, f"{path} has its own transcripts: it takes no --corpus")
     speech = librimix.librispeech(corpus, path) if is_librimix else {}
-    scenes, locate = [], Locator(path.parent)
+    scenes, locate = [], Locator(folder)
+    names = [(row.get("id", ""), Path(row.get("mixture", "")).stem) for _, row in rows]
+    turn_files = TurnFiles([name for pair in names for name in pair if name])
     for place, cells in rows:
         row = {column: unguarded(cell) for column, cell in cells.items()}
         try:
             row = librimix.as_manifest_row(row, speech, locate) if is_librimix else row
-            scenes.append(
-                _read_scene(row | {"language": language} if language else row, locate, seed)
-            )
+            row |= {"language": language} if language else {}
+            scenes.append(_read_scene(row, locate, turn_files, seed))
         except SepwerError as error:
             raise SepwerError(f"{place}: {error}") from None
     require(
@@ -65,16 +76,25 @@ def read_mixtures(
 
 
 def _is_header(names: list[str]) -> bool:
-    has_text = any(map(_TRANSCRIPT_COLUMN.fullmatch, names))
+    has_text = "annotation" in names or any(map(_TRANSCRIPT_COLUMN.fullmatch, names))
     return (any(map(_MIXTURE_COLUMN.fullmatch, names)) and has_text) or librimix.is_librimix(names)
 
 
-def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScene:
+def _read_scene(
+    row: dict[str, str], locate: Locator, turn_files: TurnFiles, seed: int
+) -> RecordedScene:
     channels, span = _read_channels(row, locate), read_span(row)
     info = check_channels(channels, span)
     name = row.get("id") or recording_name(channels) + (f"@{span[0]:.2f}s" if span else "")
     span_seconds(channels[0], info, span, of=name)
-    talkers = _read_talkers(row)
+    excerpt = Excerpt([recording_name(channels), name], info.seconds, span)
+    segments: tuple[Segment, ...] = ()
+    diarization = None
+    if row.get("annotation"):
+        segments = turn_files.reference(locate(row["annotation"]), excerpt)
+    if row.get("diarization"):
+        diarization = turn_files.diarization(locate(row["diarization"]), excerpt)
+    talkers = _meeting_talkers(row, segments) if segments else _read_talkers(row)
 
     def files(column: str) -> Files:
         paths = tuple(locate(talker[column]) for talker in talkers if column in talker)
@@ -82,7 +102,13 @@ def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScen
         headers = {file: check_mixture(file, span) for file in paths}
         for file, header in headers.items():
             if span:
-                span_in(file, span, whole=info.seconds, may_be_short=column == "clean")
+                span_in(
+                    file, span, whole=info.seconds, may_be_short=column == "clean" and not segments
+                )
+            require(
+                span or not segments or header.seconds > info.seconds - _SLACK,
+                f"{file} is not lined up with its meeting, which lasts {info.seconds:.1f} s",
+            )
             require(
                 header.seconds < info.seconds + _SLACK,
                 f"{file} lasts {header.seconds:.1f} s, but its mixture only {info.seconds:.1f} s",
@@ -92,6 +118,7 @@ def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScen
         return paths or None
 
     clean = files("clean") or files("reference")
+    tracks, clean = (clean, None) if segments else (None, clean)
     utterances = tuple(
         Utterance(
             id=talker.get("utterance", f"{name}-{index + 1}"),
@@ -117,10 +144,13 @@ def _read_scene(row: dict[str, str], locate: Locator, seed: int) -> RecordedScen
         mics=info.channels,
         sample_rate=8000 if info.sample_rate <= 8000 else SAMPLE_RATE,
         utterances=utterances,
-        references=files("reference"),
+        references=None if segments else files("reference"),
         images=files("image"),
         reverberant=files("reverberant"),
         early=files("early"),
+        segments=segments,
+        diarization=diarization,
+        clean=tracks,
         label=row.get("group", ""),
         factors=_read_factors(row.get(FACTORS, "")),
         known=tuple((key, number(key, row[key])) for key in NUMERIC_FACTS if row.get(key)),
@@ -149,12 +179,41 @@ def _read_factors(cell: str) -> dict[str, Fact]:
     return dict(factors)
 
 
-def _read_talkers(row: dict[str, str]) -> list[dict[str, str]]:
+def _talker_cells(row: dict[str, str]) -> dict[int, dict[str, str]]:
     """The cells that are filled in for each talker, by column name without its number."""
     talkers: dict[int, dict[str, str]] = {}
     for column, cell in row.items():
         if cell and (match := _TALKER_COLUMN.fullmatch(column)):
             talkers.setdefault(int(match[2]), {})[match[1]] = cell
+    return talkers
+
+
+def _meeting_talkers(row: dict[str, str], segments: Sequence[Segment]) -> list[dict[str, str]]:
+    """The annotation's talkers, each with the cells of the `speaker_N` that names them."""
+    texts = dict(
+        zip(dict.fromkeys(s.speaker for s in segments), talker_texts(segments), strict=True)
+    )
+    talkers = {name: {"speaker": name, "utterance": name} for name in texts}
+    for index, cells in _talker_cells(row).items():
+        require(
+            not cells.keys() & {"image", "early"},
+            "a meeting has no signal metrics, and so takes no image_N or early_N",
+        )
+        require(
+            "text" not in cells
+            or cells["text"].split() in [(t or "").split() for t in texts.values()],
+            f"text_{index} is not what a talker of the annotation says: give only one of them",
+        )
+        require(
+            "speaker" in cells or cells.keys() == {"text"},
+            f"speaker_{index} must give that talker's name in the annotation",
+        )
+        talkers.get(cells.get("speaker", ""), {}).update(cells)
+    return [talkers[name] | {"text": text or NO_TRANSCRIPT} for name, text in texts.items()]
+
+
+def _read_talkers(row: dict[str, str]) -> list[dict[str, str]]:
+    talkers = _talker_cells(row)
     require(0 not in talkers, "talkers are numbered from 1, not 0")
     count = max(talkers, default=1)
     require(count <= MAX_TALKERS, f"at most {MAX_TALKERS} talkers fit in a scene")

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from sepwer.annotations import joined_turns
 from sepwer.audio import fit_length, inspect_audio, read_audio, read_utterance
 from sepwer.mixtures.channels import read_channels
 from sepwer.mixtures.spans import Span, span_in
 from sepwer.points import point_label
-from sepwer.types import SAMPLE_RATE, Array, Fact, Mixture, Utterance, one_turn_each
+from sepwer.simulation.timing import overlap_share
+from sepwer.types import SAMPLE_RATE, Array, Fact, Mixture, Segment, Utterance, one_turn_each
 
 Files = tuple[Path, ...] | None
 
@@ -32,6 +34,9 @@ class RecordedScene:
     images: Files = None
     reverberant: Files = None
     early: Files = None
+    segments: tuple[Segment, ...] = ()  # a meeting's turns
+    diarization: tuple[Segment, ...] | None = None  # the user's
+    clean: Files = None  # in a meeting, each talker's track; like `reverberant`, cut at the turns
     label: str = ""  # the manifest's `group`
     factors: Mapping[str, Fact] = field(default_factory=dict, compare=False)
     sample_rate: int = SAMPLE_RATE
@@ -43,7 +48,7 @@ class RecordedScene:
 
     @property
     def takes_turns(self) -> bool:
-        return False
+        return bool(self.segments)
 
     @property
     def has_images(self) -> bool:
@@ -54,7 +59,7 @@ class RecordedScene:
         return self.path, *self.more_channels
 
     def files(self) -> list[Path]:
-        clean = [utterance.path for utterance in self.utterances if utterance.path]
+        clean = self.clean or [utterance.path for utterance in self.utterances if utterance.path]
         groups = filter(None, (clean, self.references, self.images, self.reverberant, self.early))
         return [*self.channels, *(path for group in groups for path in group)]
 
@@ -76,6 +81,8 @@ class RecordedScene:
 
     def render(self) -> Mixture:
         observed, rate = read_channels(self.channels, sample_rate=self.sample_rate, span=self.span)
+        if self.takes_turns:
+            return self._meeting(observed, rate)
 
         def stack(signals: Iterable[Array]) -> Array:
             return np.stack([fit_length(signal, observed.shape[1]) for signal in signals])
@@ -93,9 +100,38 @@ class RecordedScene:
             sample_rate=rate,
             n_sources=self.talkers,
             segments=one_turn_each(self.utterances, [(0, observed.shape[1] / rate)] * self.talkers),
+            diarization=self.diarization,
             images=stack(images) if images else None,
             reverberant=stack(mono(self.reverberant)) if self.reverberant else None,
             early=stack(mono(self.early)) if self.early else None,
             dry=stack(mono(self.references)) if self.references else None,
             clean=clean or None,
         )
+
+    def _meeting(self, observed: Array, rate: int) -> Mixture:
+        # A talker who is listed twice at once must not be heard twice.
+        joined = joined_turns(self.segments)
+        own = None if len(joined) == len(self.segments) else joined
+        tracks = {"clean": self.clean, "reverberant": self.reverberant}
+        overlap = overlap_share([t.start for t in joined], [t.end - t.start for t in joined])
+        return Mixture(
+            observed=observed,
+            sample_rate=rate,
+            n_sources=self.talkers,
+            segments=self.segments,
+            takes_turns=True,
+            diarization=self.diarization or own,
+            by_turn={name: self._clips(files, rate) for name, files in tracks.items() if files},
+            facts={} if "overlap" in dict(self.known) else {"overlap": round(overlap, 3)},
+        )
+
+    def _clips(self, tracks: Sequence[Path], rate: int) -> list[Array]:
+        """Each turn, from its talker's track. One track is held at a time."""
+        clips = {}
+        for talker, path in zip(self.utterances, tracks, strict=True):
+            track = read_audio(path, sample_rate=rate, span=self.span_in(path))[0][0]
+            for turn in self.segments:
+                if turn.speaker == talker.speaker:
+                    start, end = round(turn.start * rate), round(turn.end * rate)
+                    clips[turn] = fit_length(track[start:], end - start)
+        return [clips[turn] for turn in self.segments]

@@ -21,3 +21,4 @@ BENCHMARKS = {
     "two-mics": Benchmark(talkers=2, mics=2),
     "three-talkers": Benchmark(talkers=3, mics=4),
 }
+MEETING_TALKERS = 5  # the rest of the meeting benchmark is `Meeting`'s defaults

@@ -34,7 +34,7 @@ def draw_scenes(
     speech: Speech,
     settings: Setting | Sequence[Setting] = _BENCHMARK_ROOM,
     *,
-    talkers: int = 2,
+    talkers: int | None = None,
     interferers: Sequence[str | Path] = (),
     count: int,
     seed: int = 0,
@@ -44,9 +44,11 @@ def draw_scenes(
 
     A smaller count gives the first scenes of a larger one. `interferers` are recordings of music
     or noise, each one more source in every scene. With `or_fewer`, a corpus that is too small
-    for `count` gives all the scenes that it allows.
+    for `count` gives all the scenes that it allows. There are 2 `talkers`, unless it is given or
+    a meeting's RTTM decides.
     """
     points = with_arrays_named([settings] if isinstance(settings, Setting) else settings)
+    talkers = talkers_of(points, talkers)
     check_span("talkers", talkers, 1, MAX_TALKERS)
     check_span("talkers and interferers together", talkers + len(interferers), 1, MAX_TALKERS)
     check_span("the number of scenes", count * len(points), 1, MAX_SCENES)
@@ -97,6 +99,18 @@ def draw_scenes(
             scene = setting.hold(scene, [voices[_voice(utterance)] for utterance in group])
         scenes.append(scene)
     return scenes
+
+
+def talkers_of(settings: Sequence[Setting], asked: int | None, usual: int = 2) -> int:
+    talkers = asked
+    for setting in settings:
+        if isinstance(setting, Meeting) and setting.talkers:
+            require(
+                talkers in (None, setting.talkers),
+                f"{setting.rttm} has {setting.talkers} talkers in that time, not {talkers}",
+            )
+            talkers = setting.talkers
+    return usual if talkers is None else talkers
 
 
 def make_scene(

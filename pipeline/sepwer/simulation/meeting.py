@@ -15,23 +15,27 @@ from sepwer.simulation.meeting_scene import MeetingScene, Shift
 from sepwer.simulation.moving import CLEARANCE
 from sepwer.simulation.noise import NoisePaths
 from sepwer.simulation.room import Room, Shoebox
+from sepwer.simulation.rttm import TurnTaking, follow, read_turn_taking
 from sepwer.simulation.scene import SimulatedScene
 from sepwer.simulation.setting import Acoustics, Setting, Span, check_span, pick
 from sepwer.simulation.turns import Script, Turn, take_turns
 from sepwer.types import MAX_MIXTURE_SECONDS, Fact, Utterance
 
 _OF_ROOMS = ("rt60", "array", "size", "distance", "directivity", "walls", "floor", "ceiling")
+_OF_TURNS = ("overlap", "pause", "imbalance", "short_turns")
+_USUAL_SECONDS = 180
 
 
 @dataclass(frozen=True, kw_only=True)
 class Meeting(Room):
     """Talkers who take turns in a room, simulated or measured. The defaults are the benchmark's."""
 
-    seconds: float = 180.0
+    seconds: float | None = None  # None: 180, or all of `rttm`
     overlap: Span | None = (0.0, 0.4)  # the share of the time with speech in which two talk
     pause: Span = (0.1, 1.0)  # seconds between turns that do not overlap
     imbalance: float = 2.0  # the first talker speaks this many times as long as the last
     short_turns: float = 0.0  # the share of turns that last up to 3 s; 0: as the corpus has them
+    rttm: str | Path | None = None  # a real meeting's turn-taking, in place of those four
     shift: Span = 0.0  # metres by which the first talker moves, half-way through their turns
     array: MicrophoneArray = field(default=LIBRICSS)
     angle: Span | None = (15.0, 180.0)  # people do not sit in each other's seats
@@ -40,7 +44,8 @@ class Meeting(Room):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_span("seconds", self.seconds, 1, MAX_MIXTURE_SECONDS)
+        if self.seconds is not None:
+            check_span("seconds", self.seconds, 1, MAX_MIXTURE_SECONDS)
         require(self.overlap is not None, "a meeting needs an overlap; 0 is none")
         check_span("pause", self.pause, 0, 600)
         check_span("imbalance", self.imbalance, 1, 100)
@@ -48,6 +53,8 @@ class Meeting(Room):
         check_span("shift", self.shift, 0, 2)
         for name in "seconds", "imbalance", "short_turns":
             require(np.ndim(getattr(self, name)) == 0, f"{name} must be one number, not a range")
+        if self._model:
+            self._refuse(*_OF_TURNS, beside="rttm, which decides the turns")
         if self._measured:
             self._refuse(*_OF_ROOMS, "shift", beside="rirs, a measured room")
         else:
@@ -66,8 +73,27 @@ class Meeting(Room):
         angle = None if self.angle == Meeting.angle else self.angle
         return Measured(self.rirs, mics=self.mics, angle=angle, **shared)
 
+    @cached_property
+    def _model(self) -> TurnTaking | None:
+        if self.rttm is None:
+            return None
+        return read_turn_taking(Path(self.rttm).expanduser(), self.seconds)
+
+    @property
+    def talkers(self) -> int | None:
+        """Their number, where `rttm` decides it."""
+        return len(self._model.speakers) if self._model else None
+
+    @property
+    def _seconds(self) -> float:
+        return float(self._model.seconds if self._model else self.seconds or _USUAL_SECONDS)
+
     def point(self) -> dict[str, Fact]:
         point = super().point()
+        if self._model:
+            point |= dict.fromkeys(_OF_TURNS) | {"rttm": self._model.path.stem}
+        else:
+            point["seconds"] = self._seconds
         if self._measured:
             point |= dict.fromkeys(_OF_ROOMS) | self._measured.point() | {"mixing": "meeting"}
         return point
@@ -86,18 +112,21 @@ class Meeting(Room):
         """The meeting of a scene's talkers, in its room. `voices` has all that each can say."""
         rng = np.random.default_rng(seed_from(seated.seed, "meeting"))
         script_rng, turns_rng, shift_rng = rng.spawn(3)
-        turns = take_turns(
-            Script(voices, script_rng),
-            turns_rng,
-            seconds=self.seconds,
-            overlap=seated.overlap or 0.0,
-            pause=self.pause,
-            imbalance=self.imbalance,
-            short_turns=self.short_turns,
-        )
+        script, seconds = Script(voices, script_rng), self._seconds
+        if self._model:
+            turns = follow(self._model, script)
+        else:
+            turns = take_turns(
+                script,
+                turns_rng,
+                seconds=seconds,
+                overlap=seated.overlap or 0.0,
+                pause=self.pause,
+                imbalance=self.imbalance,
+                short_turns=self.short_turns,
+            )
         shift = self._draw_shift(seated.acoustics, turns, shift_rng)
         plan = [(turn.utterance.id, turn.start) for turn in turns]
-        seconds = float(self.seconds)
         number, _ = seated.name.split("-")
         scene = replace(
             seated,

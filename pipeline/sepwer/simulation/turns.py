@@ -19,7 +19,7 @@ from sepwer.types import MAX_UTTERANCE_SECONDS, SAMPLE_RATE, Utterance
 
 SHORT_SECONDS = 3.0  # of speech, up to which a turn is short
 BREATH = 0.1  # seconds, at least, between two turns of one talker
-_EDGE = 0.5  # seconds of silence, at least, at each end of a meeting
+EDGE = 0.5  # seconds of silence, at least, at each end of a meeting
 _REACTION = 0.3  # seconds of a turn that pass before another talker joins in
 _MOST_PATIENCE = 1.5  # above 1, so that some pauses remain even with much overlap
 _TOLERANCE = 0.005  # by which the overlap may miss what was asked for
@@ -46,6 +46,7 @@ class Script:
 
     def __init__(self, voices: Sequence[Sequence[Utterance]], rng: np.random.Generator) -> None:
         self.voices = [[voice[i] for i in rng.permutation(len(voice))] for voice in voices]
+        self._sentences = {u.id: sentence(u) for voice in voices for u in voice}
         self._said = Counter[str]()
 
     def turns(self, talker: int) -> Iterator[Turn]:
@@ -54,10 +55,10 @@ class Script:
             yield Turn(talker=talker, utterance=utterance, speech=_speech_of(utterance))
 
     def times_said(self, utterance: Utterance) -> int:
-        return self._said[sentence(utterance)]
+        return self._said[self._sentences[utterance.id]]
 
     def say(self, turn: Turn) -> None:
-        self._said[sentence(turn.utterance)] += 1
+        self._said[self._sentences[turn.utterance.id]] += 1
 
 
 def _speech_of(utterance: Utterance) -> tuple[float, float]:
@@ -96,7 +97,7 @@ def take_turns(
             break
 
     def length(count: int) -> float:
-        return max(turn.end for turn in _overlapping(cues[:count], overlap)) + _EDGE
+        return max(turn.end for turn in _overlapping(cues[:count], overlap)) + EDGE
 
     needed = length(talkers)
     require(
@@ -182,8 +183,8 @@ def _overlapping(cues: Sequence[_Cue], overlap: float) -> list[Turn]:
 
 def _starts(cues: Sequence[_Cue], haste: float) -> list[float]:
     """Each between the end of its pause and the first moment at which only one other talks."""
-    starts = [_EDGE]
-    ends = {cues[0].turn.talker: _EDGE + cues[0].turn.seconds}
+    starts = [EDGE]
+    ends = {cues[0].turn.talker: EDGE + cues[0].turn.seconds}
     for cue in cues[1:]:
         *_, alone_from, all_done = 0.0, *sorted(ends.values())
         earliest = max(alone_from, starts[-1] + _REACTION, ends.get(cue.turn.talker, 0) + BREATH)
