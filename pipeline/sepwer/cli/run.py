@@ -11,6 +11,7 @@ from sepwer.cli.scene_options import SceneOptions, with_scene_options
 from sepwer.errors import require
 
 _USUAL_METHODS = "fastica,auxiva,wpe+auxiva,best"
+_MEETING_METHODS = "gss,best"
 
 
 @with_scene_options
@@ -18,10 +19,16 @@ def run(
     asked: SceneOptions,
     *,
     mixtures: Annotated[
-        Path | None, Option(metavar="MANIFEST", help="Existing mixtures, or LibriMix's metadata.")
+        Path | None,
+        Option(metavar="MANIFEST", help="Existing mixtures: a manifest, LibriMix or LibriCSS."),
     ] = None,
     methods: Annotated[
-        str | None, Option(metavar="A,B", help=f"See `sepwer methods`. Default: {_USUAL_METHODS}.")
+        str | None,
+        Option(
+            metavar="A,B",
+            help=f"See `sepwer methods`. Default: {_USUAL_METHODS}; "
+            f"for meetings, {_MEETING_METHODS}.",
+        ),
     ] = None,
     estimates: Annotated[
         list[str] | None,
@@ -56,7 +63,7 @@ def run(
     from sepwer.results.folder import check_place
 
     check_place(out or Path("runs", "new"))
-    separators: dict[str, Any] = parse_methods(_USUAL_METHODS if methods is None else methods)
+    separators: dict[str, Any] = {} if methods is None else parse_methods(methods)
     settings = asked.given()
     chosen: list[Any]
     if mixtures:
@@ -64,12 +71,15 @@ def run(
         listed = read_mixtures(mixtures, seed=seed, language=language, corpus=asked.corpus)
         chosen = first_at_each_point(listed, scenes)
         settings["corpus"] = mixtures.name
-        if methods is None and any(scene.mics < scene.talkers for scene in chosen):
-            typer.echo(f"Too few microphones for {_USUAL_METHODS}: they are left out.", err=True)
-            separators = {}
     else:
         chosen, used = draw(asked, count=scenes, seed=seed, language=language)
         settings |= used
+    if methods is None:
+        usual = _MEETING_METHODS if all(s.takes_turns for s in chosen) else _USUAL_METHODS
+        if mixtures and any(s.mics < (2 if s.takes_turns else s.talkers) for s in chosen):
+            typer.echo(f"Too few microphones for {usual}: they are left out.", err=True)
+        else:
+            separators = parse_methods(usual)
     for item in estimates or ():
         label, _, folder = item.partition("=")
         require(label and folder, f"--estimates takes NAME=DIR, not {item!r}")

@@ -100,7 +100,7 @@ def _write_turns(name: str, mixture: Mixture, folder: Path) -> dict[str, Fact]:
 
 def _track(mixture: Mixture, kind: str, speaker: str) -> Array:
     """One talker's clips, each at its time in the meeting."""
-    track = np.zeros_like(mixture.observed[0])
+    track: Array = np.zeros_like(mixture.observed[0])
     for turn, clip in zip(mixture.segments, mixture.by_turn[kind], strict=True):
         if turn.speaker == speaker:
             rest = track[round(turn.start * mixture.sample_rate) :]
