@@ -16,6 +16,7 @@ from .reporting import load_runs as load_runs
 from .reporting import plot_room as plot_room
 from .runner.transcripts import transcribe_files as transcribe_files
 from .separation import CACGMM as CACGMM
+from .separation import GSS as GSS
 from .separation import ILRMA as ILRMA
 from .separation import TISS as TISS
 from .separation import WPE as WPE

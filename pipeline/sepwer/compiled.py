@@ -15,7 +15,7 @@ def compiled(function: Function, *, fastmath: bool | set[str] = True) -> Functio
 
     The cache notices edits only to the function's own file, so not to the options given here.
     """
-    njit = numba.njit(fastmath=fastmath, error_model="numpy", cache=True)
+    njit = numba.njit(fastmath=fastmath, error_model="numpy", nogil=True, cache=True)
     return with_numba_cache(lambda: cast(Function, njit(function)))
 
 

@@ -40,7 +40,11 @@ def method(name):
 
 
 JOBS = {
-    **{name: method(name) for name in (*METHODS, "wpe+auxiva") if "oracle" not in name},
+    **{
+        name: method(name)
+        for name in (*METHODS, "wpe+auxiva")
+        if "oracle" not in name and name != "gss"
+    },
     "BSS-eval": lambda dry, mixture, words: bss_eval(dry, mixture[:2]),
     "word errors": word_errors,
 }

@@ -10,11 +10,10 @@ from sepwer.metrics import delay, si_sdr
 from sepwer.plugins import parse_method
 from sepwer.separation import ica
 from sepwer.separation.registry import METHODS
-from sepwer.types import Oracle
 
 pytestmark = pytest.mark.filterwarnings("ignore::sepwer.errors.SepwerWarning")
 RATE = 16_000
-BLIND = [name for name, build in METHODS.items() if not isinstance(build(), Oracle)]
+BLIND = [name for name, build in METHODS.items() if callable(build())]
 CONVOLUTIVE = ["auxiva", "wpe+auxiva", "ilrma", "fastmnmf", "cacgmm", "t-iss", "best"]
 
 

@@ -8,11 +8,13 @@ from sepwer.separation.convolutive.iva import AuxIVA
 from sepwer.separation.convolutive.tiss import TISS
 from sepwer.separation.convolutive.wpe import WPE
 from sepwer.separation.ica import FastICA
+from sepwer.separation.meetings.guided import GSS
 from sepwer.separation.oracles import OracleIRM, OracleMVDR
 from sepwer.separation.parafac import OnlineParafac, Parafac, count_talkers
 
 __all__ = [
     "CACGMM",
+    "GSS",
     "ILRMA",
     "TISS",
     "WPE",

@@ -27,6 +27,10 @@ def require_enough_mics(*, mics: int, n_sources: int) -> None:
     require(mics >= n_sources, f"{n_sources} talkers need as many microphones, not {mics}")
 
 
+def require_directions(*, mics: int) -> None:
+    require(mics >= 2, "directions need at least 2 microphones")
+
+
 def check_count(name: str, value: object, lowest: int = 1, highest: int = 100_000) -> None:
     require(
         isinstance(value, Integral) and lowest <= int(value) <= highest,

@@ -11,6 +11,7 @@ from sepwer.separation.convolutive.ilrma import ILRMA
 from sepwer.separation.convolutive.iva import AuxIVA
 from sepwer.separation.convolutive.tiss import TISS
 from sepwer.separation.convolutive.wpe import WPE
+from sepwer.separation.meetings.guided import GSS
 from sepwer.separation.oracles import OracleIRM, OracleMVDR
 from sepwer.types import Method
 
@@ -23,6 +24,7 @@ METHODS: dict[str, Callable[..., Method]] = {
     "cacgmm": CACGMM,
     "t-iss": TISS,
     "best": Best,
+    "gss": GSS,
     "oracle-irm": OracleIRM,
     "oracle-mvdr": OracleMVDR,
 }

@@ -101,8 +101,12 @@ def filtered(filters: Array, spectra: Array) -> Array:
 
 def project_back(sources: Array, reference: Array) -> Array:
     """Scale each source in each bin to fit the `(bins, frames)` reference: minimal distortion."""
-    gains = np.vecdot(sources, reference[:, None]) / (np.vecdot(sources, sources).real + 1e-20)
-    return np.asarray(sources * gains[..., None])
+    return np.asarray(sources * fitting_gains(sources, reference)[..., None])
+
+
+def fitting_gains(sources: Array, reference: Array) -> Array:
+    energies = np.vecdot(sources, sources).real + 1e-20
+    return np.asarray(np.vecdot(sources, reference[:, None]) / energies)
 
 
 def talkers(sources: Array, spectra: Array, count: int) -> Array:

@@ -13,10 +13,13 @@ from sepwer.separation.convolutive import cacgmm
 from sepwer.separation.convolutive.ilrma import ILRMA
 from sepwer.separation.convolutive.refinement import realigned, refit, shares
 from sepwer.separation.convolutive.wpe import WPE
+from sepwer.separation.meetings import blind, streams
+from sepwer.separation.meetings.recording import Progress, Sliceable
 from sepwer.stft import frame_size
-from sepwer.types import Array
+from sepwer.types import Array, Segment
 
 _SHORT, _MEDIUM, _LONG = 0.064, 0.128, 0.256  # frames, in seconds
+_SHORT_SCENE = 60  # seconds, at most
 
 
 def best(audio: Array, *, sample_rate: int, n_sources: int, rng: np.random.Generator) -> Array:
@@ -72,6 +75,36 @@ class Best:
     ) -> Array:
         audio = as_channels(audio)
         self.check(mics=len(audio), n_sources=n_sources)
-        peak = np.abs(audio).max()
-        talkers = best(audio / (peak or 1), sample_rate=sample_rate, n_sources=n_sources, rng=rng)
-        return np.asarray(talkers * peak)
+
+        def chain(block: Array) -> Array:
+            peak = np.abs(block).max()
+            talkers = best(
+                block / (peak or 1), sample_rate=sample_rate, n_sources=n_sources, rng=rng
+            )
+            return np.asarray(talkers * peak)
+
+        if audio.shape[1] <= _SHORT_SCENE * sample_rate:
+            return chain(audio)
+        turns, clips = self.find_turns(audio, sample_rate=sample_rate, n_sources=n_sources)
+        if streams.take_turns(turns):
+            shape = n_sources, audio.shape[1]
+            return streams.from_turns(turns, clips, shape, sample_rate=sample_rate)
+        return streams.stitched(chain, audio, block=_SHORT_SCENE * sample_rate)
+
+    def find_turns(
+        self,
+        audio: Sliceable,
+        *,
+        sample_rate: int,
+        n_sources: int | None = None,
+        rng: np.random.Generator | None = None,
+        threads: int = 1,
+        progress: Progress | None = None,
+    ) -> tuple[list[Segment], list[Array]]:
+        """Who speaks when in a meeting, and a clip for each turn. Nothing is drawn from `rng`.
+
+        Talkers are named 1, 2, ... as they first speak. `n_sources` None counts them.
+        """
+        return blind.find_turns(
+            audio, sample_rate=sample_rate, talkers=n_sources, threads=threads, progress=progress
+        )

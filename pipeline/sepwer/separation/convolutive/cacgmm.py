@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sepwer.errors import require
 from sepwer.separation import kernels, spatial
 from sepwer.separation.alignment import align, reorder
 from sepwer.separation.beamforming import masked_mvdr
-from sepwer.separation.checks import check_count, check_frame
+from sepwer.separation.checks import check_count, check_frame, require_directions
 from sepwer.separation.pauses import around_pauses
 from sepwer.types import Array
 
@@ -19,11 +18,14 @@ def directions(spectra: Array) -> Array:
     return np.asarray(white / np.sqrt(spatial.power(white).sum(axis=1, keepdims=True) + 1e-20))
 
 
-def cacgmm(units: Array, masks: Array, *, iterations: int, shared_over: int) -> tuple[Array, float]:
+def cacgmm(
+    units: Array, masks: Array, *, iterations: int, shared_over: int, allowed: Array | bool = True
+) -> tuple[Array, float]:
     """EM from `(bins, classes, frames)` masks: the new masks, and the mean log-likelihood.
 
     The classes' weights are shared over axis 2 (time), or over axis 0 (frequency), which
-    follows each source's activity and so holds the frequencies in one order.
+    follows each source's activity and so holds the frequencies in one order. A class has
+    no weight outside its `allowed` `(classes, frames)`.
     """
     size, forms = units.shape[1], np.ones_like(masks)
     for _ in range(iterations):
@@ -34,7 +36,7 @@ def cacgmm(units: Array, masks: Array, *, iterations: int, shared_over: int) -> 
         np.maximum(forms, 0.5 / size, out=forms)  # reached only by digital silence
         masks = np.log(forms)
         masks *= -size
-        masks += np.log(weights + 1e-6)
+        masks += np.where(allowed, np.log(weights + 1e-6), -1e4)
         masks -= log_determinants[..., None]
         peak = masks.max(axis=1, keepdims=True)
         masks -= peak
@@ -80,7 +82,7 @@ class CACGMM:
         check_frame(self.frame)
 
     def check(self, *, mics: int, n_sources: int) -> None:
-        require(mics >= 2, "directions need at least 2 microphones")
+        require_directions(mics=mics)
 
     def __call__(
         self, audio: Array, *, sample_rate: int, n_sources: int, rng: np.random.Generator

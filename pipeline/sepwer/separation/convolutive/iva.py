@@ -8,7 +8,15 @@ from typing import Literal
 import numpy as np
 
 from sepwer.separation import kernels, spatial
-from sepwer.separation.checks import check_choice, check_count, check_frame, require_enough_mics
+from sepwer.separation.blocks import in_blocks, is_long, sampled_spectra
+from sepwer.separation.checks import (
+    as_channels,
+    check_choice,
+    check_count,
+    check_frame,
+    require_enough_mics,
+)
+from sepwer.stft import frame_size
 from sepwer.types import Array
 
 SourceModel = Literal["laplace", "gauss"]
@@ -41,13 +49,26 @@ def demix(
 ) -> Array:
     """Separate audio by the fixed filters that `fit(whitened spectra, first filters)` finds."""
 
-    def separate(spectra: Array) -> Array:
+    def fitted(spectra: Array) -> Array:
         require_enough_mics(mics=spectra.shape[1], n_sources=n_sources)
         white, whitener = spatial.whiten(spatial.thinned(spectra))
-        filters = fit(white, spatial.microphones(whitener)[:, : None if full_rank else n_sources])
-        return spatial.talkers(spatial.filtered(filters @ whitener, spectra), spectra, n_sources)
+        first = spatial.microphones(whitener)[:, : None if full_rank else n_sources]
+        return np.asarray(fit(white, first) @ whitener)
 
-    return spatial.in_frequency_domain(separate, audio, sample_rate=sample_rate, frame=frame)
+    def separate(spectra: Array) -> Array:
+        return spatial.talkers(spatial.filtered(fitted(spectra), spectra), spectra, n_sources)
+
+    audio = as_channels(audio)
+    if not is_long(audio, sample_rate):
+        return spatial.in_frequency_domain(separate, audio, sample_rate=sample_rate, frame=frame)
+    sample = sampled_spectra(audio, frame_size(frame, sample_rate))
+    filters = fitted(sample)
+    sources = spatial.filtered(filters, sample)
+    filters *= spatial.fitting_gains(sources, sample[:, 0])[..., None]
+    if filters.shape[1] > n_sources:
+        filters = filters[:, spatial.pick_talkers(spatial.filtered(filters, sample), n_sources)]
+    apply = partial(spatial.filtered, filters)
+    return in_blocks(apply, audio, sample_rate=sample_rate, frame=frame)
 
 
 @dataclass(frozen=True, kw_only=True)

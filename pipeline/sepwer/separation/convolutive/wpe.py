@@ -8,6 +8,7 @@ from scipy.linalg.lapack import cposv
 
 from sepwer.compiled import compiled
 from sepwer.separation import spatial
+from sepwer.separation.blocks import in_blocks
 from sepwer.separation.checks import check_count, check_frame
 from sepwer.separation.pauses import speech_frames
 from sepwer.types import Array
@@ -141,6 +142,4 @@ class WPE:
                 spectra, taps=taps, delay=self.delay, iterations=self.iterations, speech=speech
             )
 
-        return spatial.in_frequency_domain(
-            dereverberate, audio, sample_rate=sample_rate, frame=self.frame
-        )
+        return in_blocks(dereverberate, audio, sample_rate=sample_rate, frame=self.frame)

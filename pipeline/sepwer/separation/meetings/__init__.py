@@ -1,0 +1,1 @@
+"""Long recordings in which people take turns, worked through in blocks."""

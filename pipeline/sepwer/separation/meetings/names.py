@@ -1,0 +1,70 @@
+"""Which places belong to one person, who shifted in their seat or took another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from sepwer.separation.meetings import voices
+from sepwer.types import Array, Segment
+
+_NEAR = 0.4  # the likeness of two places that lie within about half a metre
+# The distance between two voices under which they are one person's, if their places are ...
+_MOVED, _LEANING = 20, 11  # near: used one after the other, or by turns
+_RESEATED = 7  # far apart, and used one after the other
+_AT_ONCE = 0.1  # the share of the time for which one person may seem to speak from both
+
+
+@dataclass(frozen=True)
+class _Person:
+    places: list[int]
+    spans: Array  # (turns, 2), in seconds
+    voice: voices.Voice
+
+
+def people(
+    turns: Sequence[Segment],
+    clips: Sequence[Array],
+    alike: Array,
+    *,
+    count: int | None,
+    sample_rate: int,
+) -> list[list[int]]:
+    """Each person's places, as they first speak. Turns name places by their index in `alike`."""
+    found = []
+    for place in dict.fromkeys(turn.speaker for turn in turns):
+        own = [k for k, turn in enumerate(turns) if turn.speaker == place]
+        spans = np.array([(turns[k].start, turns[k].end) for k in own])
+        voice = voices.voice_of([clips[k] for k in own], sample_rate)
+        found.append(_Person([int(place)], spans, voice))
+    while len(found) > (count or 1):
+        pairs = combinations(range(len(found)), 2)
+        doubt, i, j = min((_doubt(found[i], found[j], alike), i, j) for i, j in pairs)
+        if count is None and doubt >= 1:
+            break
+        one, other = found[i], found.pop(j)
+        found[i] = _Person(
+            one.places + other.places,
+            np.concatenate([one.spans, other.spans]),
+            voices.together([one.voice, other.voice]),
+        )
+    return [person.places for person in found]
+
+
+def _doubt(one: _Person, other: _Person, alike: Array) -> float:
+    """Under 1 for two who are probably the same."""
+    distance = voices.distance(one.voice, other.voice)
+    early, late = sorted((one.spans.mean(axis=1), other.spans.mean(axis=1)), key=np.min)
+    in_succession = early.max() < late.min()
+    if alike[np.ix_(one.places, other.places)].max() > _NEAR:
+        doubt = distance / (_MOVED if in_succession else _LEANING)
+    else:
+        doubt = distance / _RESEATED + (not in_succession)
+    return max(doubt, min(_at_once(one.spans, other.spans) / _AT_ONCE, doubt + 1))
+
+
+def _at_once(these: Array, those: Array) -> float:
+    """The share of the briefer one's time in which both speak."""
+    both = np.minimum.outer(these[:, 1], those[:, 1]) - np.maximum.outer(these[:, 0], those[:, 0])
+    return float(both.clip(0).sum() / min(np.diff(these).sum(), np.diff(those).sum()))

@@ -1,0 +1,110 @@
+"""The places that people speak from, found by clustering the cells of a survey.
+
+Cells and places alike are `(bins, count, channels)` directions.
+"""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.optimize import nnls
+from scipy.spatial.distance import squareform
+
+from sepwer.separation.meetings.survey import principal
+from sepwer.types import Array
+
+_AUDIBLE = 0.15  # the share of a cell's bins that must be above the noise
+_MOST_CELLS = 3000  # that are clustered, so that the cost stops growing
+_FEWEST_CELLS = 3  # that make a place
+_CELLS_PER_GROUP, _MOST_GROUPS = 4, 120
+# Correlations from which two groups are one place: at once, and once no blend is left.
+_SAME, _ALIKE = 0.95, 0.87
+# A blend correlates this well with the others together, and this much better than any pair does.
+_MIXED, _BETTER_MIXED = 0.9, 0.04
+_COHERENT = 0.1  # the mean likeness of a place's cells, at least
+
+
+def likeness(these: Array, those: Array) -> Array:
+    """`(these, those)`: 1 for the same directions and 0 for unrelated ones, in bins with sound."""
+    bins, _, channels = these.shape
+    overlap = np.zeros((these.shape[1], those.shape[1]), np.float32)
+    for band in np.array_split(np.arange(bins), -(-bins // 16)):
+        overlap += _outer_products(these[band]) @ _outer_products(those[band]).T
+    shared = presence(these).T @ presence(those)
+    return np.asarray((channels * overlap - shared) / (channels - 1) / (shared + 0.02 * bins))
+
+
+def presence(cells: Array) -> Array:
+    """`(bins, count)`: 1 well above the noise floor, and 0 at it."""
+    return np.asarray(np.vecdot(cells, cells).real)
+
+
+def _outer_products(directions: Array) -> Array:
+    """A real row for each, such that two rows' product is the sum over bins of |a^H b|^2."""
+    vectors = directions.swapaxes(0, 1)
+    products = vectors[..., None] * vectors[..., None, :].conj()
+    return np.asarray(products.real + products.imag).reshape(len(vectors), -1)
+
+
+def find_places(cells: Array, *, at_least: int = 1) -> Array:
+    """Too many groups are made, and those that the others explain are merged or dropped."""
+    audible = np.flatnonzero(presence(cells).mean(axis=0) > _AUDIBLE)
+    if len(audible) < _FEWEST_CELLS:
+        return cells[:, :0]
+    cells = cells[:, audible[:: -(-len(audible) // _MOST_CELLS)]]
+    alike = likeness(cells, cells)
+    groups = _distinct(_groups(alike), alike, at_least)
+    return np.stack([principal(cells[:, group].swapaxes(1, 2)) for group in groups], axis=1)
+
+
+def _groups(alike: Array) -> list[Array]:
+    tree = linkage(np.maximum(1 - squareform(alike, checks=False), 0), "average")
+    labels = fcluster(tree, min(-(-len(alike) // _CELLS_PER_GROUP), _MOST_GROUPS), "maxclust")
+    groups = sorted((np.flatnonzero(labels == k) for k in np.unique(labels)), key=len, reverse=True)
+    within = _between(groups, alike).diagonal()
+    kept = zip(groups, within, strict=True)
+    return [g for g, own in kept if len(g) >= _FEWEST_CELLS and own > _COHERENT] or groups[:1]
+
+
+def _between(groups: list[Array], alike: Array) -> Array:
+    """The mean likeness of two groups' cells. Leaving out each cell's own removes the bias."""
+    members = np.zeros((len(groups), len(alike)), np.float32)
+    for row, group in zip(members, groups, strict=True):
+        row[group] = 1
+    sizes = members.sum(axis=1)
+    totals = members @ alike @ members.T - np.diag(members @ alike.diagonal())
+    return np.asarray(totals / np.maximum(np.outer(sizes, sizes) - np.diag(sizes), 1), float)
+
+
+def _distinct(groups: list[Array], alike: Array, at_least: int) -> list[Array]:
+    while len(groups) > at_least:
+        between = _between(groups, alike)
+        scale = np.sqrt(between.diagonal())
+        correlations = between / np.outer(scale, scale)
+        others = correlations - 2 * np.eye(len(groups))
+        nearest = others.max()
+        blended = [0.0] if nearest > _SAME else _explained(correlations)
+        if max(blended) > max(_MIXED, nearest + _BETTER_MIXED):
+            del groups[int(np.argmax(blended))]
+        elif nearest > _ALIKE:
+            first, second = divmod(int(others.argmax()), len(groups))
+            groups[first] = np.concatenate([groups[first], groups[second]])
+            del groups[second]
+        else:
+            break
+    return groups
+
+
+def _explained(correlations: Array) -> list[float]:
+    """How each group correlates with the best blend of the others: overlapped speech does well."""
+    explained = []
+    for rest, with_group in zip(~np.eye(len(correlations), dtype=bool), correlations, strict=True):
+        (weights,) = blends(correlations[rest][:, rest], with_group[None, rest])
+        explained.append(float(np.sqrt(max(weights @ with_group[rest], 0))))
+    return explained
+
+
+def blends(among_parts: Array, with_parts: Array) -> Array:
+    """For each row of inner products with some parts, the non-negative blend of them nearest it."""
+    values, vectors = np.linalg.eigh(among_parts)
+    roots = np.sqrt(np.maximum(values, 0.05))  # estimated products need not be definite
+    targets = with_parts @ vectors / roots
+    return np.array([nnls(roots[:, None] * vectors.T, target)[0] for target in targets])

@@ -1,0 +1,48 @@
+"""A full-length stream for each talker of a long recording."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from sepwer.separation.blocks import lay_over
+from sepwer.types import Array, Segment
+
+_MOST_AT_ONCE = 1.55  # talkers on average, while anybody speaks, where people take turns
+_SHARED = 6  # the part of a block that the next one repeats: a sixth
+
+
+def take_turns(turns: Sequence[Segment]) -> bool:
+    """Whether these people mostly speak one at a time. The turns are in order of their starts."""
+    starts, ends = np.reshape([(turn.start, turn.end) for turn in turns], (-1, 2)).T
+    reached = np.maximum.accumulate(np.r_[0, ends])
+    with_speech = np.sum(reached[1:] - np.maximum(reached[:-1], starts))
+    return bool(np.sum(ends - starts) < _MOST_AT_ONCE * with_speech)
+
+
+def from_turns(
+    turns: Sequence[Segment], clips: Sequence[Array], shape: tuple[int, int], *, sample_rate: int
+) -> Array:
+    """`(talkers, samples)`, silent between each talker's turns."""
+    streams = np.zeros(shape, np.float32)
+    speakers = list(dict.fromkeys(turn.speaker for turn in turns))
+    for turn, clip in zip(turns, clips, strict=True):
+        start = round(turn.start * sample_rate)
+        streams[speakers.index(turn.speaker), start : start + len(clip)] = clip
+    return streams
+
+
+def stitched(separate: Callable[[Array], Array], audio: Array, *, block: int) -> Array:
+    """Separate overlapping blocks, and order each one's outputs by what it shares with the last."""
+    shared, samples = block // _SHARED, audio.shape[1]
+    count = -(-(samples - shared) // (block - shared))
+    for start, end in pairwise(np.linspace(0, samples - shared, count + 1).astype(int).tolist()):
+        talkers = separate(audio[:, start : end + shared])
+        if start == 0:
+            streams = np.zeros((len(talkers), samples), talkers.dtype)
+        else:
+            agreement = streams[:, start : start + shared] @ talkers[:, :shared].T
+            talkers = talkers[linear_sum_assignment(agreement, maximize=True)[1]]
+        lay_over(streams, talkers, at=start, fade=shared)
+    return streams
