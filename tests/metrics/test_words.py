@@ -14,7 +14,8 @@ def errors(rows):
 
 
 def score(references, hypotheses, signal_outputs=None):
-    return score_words(references, hypotheses, signal_outputs, language="en", in_order=False)
+    turns, pieces = ([[] if t is None else [t] for t in side] for side in (references, hypotheses))
+    return score_words(turns, pieces, signal_outputs, language="en", in_order=False)
 
 
 @settings(max_examples=150)

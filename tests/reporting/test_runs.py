@@ -25,7 +25,7 @@ def test_rows_survive_the_folder(tmp_path):
     summary = pd.read_csv(tmp_path / "summary.csv")
     assert list(summary["wer"]) == pytest.approx(list(summarize(rows)["wer"]))
     assert list(summary["rt60"].unique()) == [0.2, 0.4]
-    assert json.loads((tmp_path / "run.json").read_text())["format"] == 2
+    assert json.loads((tmp_path / "run.json").read_text())["format"] == 3
     assert len(list(tmp_path.iterdir())) == 5
 
 
@@ -128,7 +128,7 @@ def test_results_saved_as_a_spreadsheets_utf8_csv_read_the_same(tmp_path):
         ("results.csv", lambda text: text.replace("\n", "\nx,"), "more cells"),
         ("results.csv", lambda text: text + "Total\n", "row 21 lacks its scene"),
         ("run.json", lambda text: text[:50], "not a sepwer run"),
-        ("run.json", lambda text: text.replace('"format": 1', '"format": 3'), "format 3"),
+        ("run.json", lambda text: text.replace('"format": 1', '"format": 4'), "format 4"),
         ("run.json", lambda text: text.replace('"format": 1', '"format": 2'), "its points"),
     ],
 )

@@ -15,14 +15,15 @@ from sepwer.files import write_files
 from sepwer.reporting.measures import RATES
 from sepwer.reporting.runs import Run, read_runs
 from sepwer.reporting.tables import groups
-from sepwer.results.columns import headline_measure
+from sepwer.results.columns import headline_measure, talker_measure
 from sepwer.results.files import read_versioned
 from sepwer.results.folder import recognizer_identity
 
-FORMAT = 1
+FORMAT = 2
 EVERY_METHOD = "*"
 KEY = ["recognizer", "method", "scene"]
 VALUES = ["talkers", "words", "errors", "looped"]  # the last: errors past a looping clip's words
+ORC = "orc_errors"  # follows them in a scene whose point is ranked by ORC-WER
 Limit = float | Mapping[str, float] | None
 
 
@@ -31,7 +32,8 @@ class Baseline:
     normalizer: str
     recognizers: dict[str, Any]  # name -> what identifies it
     scenes: dict[str, dict[str, str]]  # name -> fingerprint, draw, point
-    counts: pd.DataFrame  # VALUES by KEY; characters stand for words where CER ranks
+    counts: pd.DataFrame  # VALUES and ORC by KEY; characters stand for words where CER ranks
+    format: int = FORMAT  # in format 1, the mixture is always scored against each talker
     tolerance: dict[str, float] = field(default_factory=dict)
     ceiling: dict[str, float] = field(default_factory=dict)
 
@@ -63,11 +65,13 @@ def snapshot(run: Run) -> Baseline:
     require(run.rows["words"].sum(), "the run has no word counts: it needs a recogniser and texts")
     parts = []
     for _, rows in groups(run.rows):
-        errors, words = RATES.get(headline_measure(rows), RATES["wer"])
+        errors, words = RATES.get(talker_measure(rows), RATES["wer"])
         looped = (rows[errors] - rows[words]).clip(lower=0) * rows["looping"]
         part = rows[KEY].assign(talkers=1, words=rows[words], errors=rows[errors], looped=looped)
-        parts.append(part[rows["status"] != "skipped"].dropna())
-    counts = pd.concat(parts).groupby(KEY, sort=False).sum().astype(int)
+        part[ORC] = rows[ORC] if headline_measure(rows) == "orc_wer" else math.nan
+        parts.append(part[rows["status"] != "skipped"].dropna(subset=VALUES))
+    sums = pd.concat(parts).groupby(KEY, sort=False).sum(min_count=1)
+    counts = sums.astype(dict.fromkeys(VALUES, int))
     places = (
         run.rows.drop_duplicates("scene").set_index("scene")[["draw", "point"]].to_dict("index")
     )
@@ -96,8 +100,10 @@ def read_baseline(path: Path) -> Baseline:
             for method, scenes in methods.items()
             for scene, values in scenes.items()
         ]
-        counts = pd.DataFrame(lines, columns=KEY + VALUES).set_index(KEY).astype(int)
-        require(len(counts) and counts.to_numpy().min() >= 0, "no counts, or negative ones")
+        lines = [line + (math.nan,) * (len(line) == len(KEY + VALUES)) for line in lines]
+        counts = pd.DataFrame(lines, columns=[*KEY, *VALUES, ORC]).set_index(KEY)
+        counts = counts.astype(dict.fromkeys(VALUES, int) | {ORC: float})
+        require(len(counts) and not (counts < 0).any(axis=None), "no counts, or negative ones")
         baseline = Baseline(
             normalizer=content["normalizer"],
             recognizers={name: dict(content["recognizers"][name]) for name in content["counts"]},
@@ -108,6 +114,7 @@ def read_baseline(path: Path) -> Baseline:
                 for name in counts.index.unique("scene")
             },
             counts=counts,
+            format=content["format"],
         )
         methods = counts.index.unique("method")
         return baseline.with_limits(content.get("tolerance"), content.get("ceiling"), methods)
@@ -155,10 +162,12 @@ def gaps(run: Run, counted: Baseline) -> dict[str, str]:
 def _as_json(baseline: Baseline) -> str:
     counts: dict[str, dict[str, dict[str, list[int]]]] = {}
     for recognizer, method, scene, *values in baseline.counts.reset_index().to_numpy():
-        counts.setdefault(recognizer, {}).setdefault(method, {})[scene] = values
+        counts.setdefault(recognizer, {}).setdefault(method, {})[scene] = [
+            int(value) for value in values if not math.isnan(value)
+        ]
     content = {"format": FORMAT, "tolerance": baseline.tolerance, "ceiling": baseline.ceiling}
     content |= {"normalizer": baseline.normalizer, "recognizers": baseline.recognizers}
-    content |= {"scenes": baseline.scenes, "columns": VALUES, "counts": counts}
+    content |= {"scenes": baseline.scenes, "columns": [*VALUES, ORC], "counts": counts}
     text = json.dumps(content, indent=1, ensure_ascii=False)
     # One line a scene: a diff then shows just the scenes that changed.
     innermost = r'(?<=": )(\[\n[^\[\]]*\]|\{\n +"fingerprint".*\n.*\n.*\n +\})'

@@ -1,12 +1,14 @@
 """Comparing a run with a baseline."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from sepwer.errors import SepwerError, require
 from sepwer.gate.baseline import (
+    ORC,
     Baseline,
     Limit,
     gaps,
@@ -15,8 +17,9 @@ from sepwer.gate.baseline import (
 )
 from sepwer.gate.checks import CONTROLS, Check, check_method
 from sepwer.reporting.runs import Run, read_runs
-from sepwer.results.columns import headline_measure
+from sepwer.results.columns import talker_measure
 from sepwer.results.folder import same_recognizer
+from sepwer.results.migration import against_each_talker
 from sepwer.results.normalizers import KNOWN_NORMALIZERS, first_rescored_scene
 
 
@@ -34,6 +37,8 @@ def judge(folder: Path, path: Path, *, tolerance: Limit = None, ceiling: Limit =
     """Compare a run folder with a baseline file. Bad input is a verdict too."""
     try:
         run, baseline = read_runs(folder), read_baseline(path)
+        if baseline.format == 1:
+            run = replace(run, rows=against_each_talker(run.rows))
         current = snapshot(run)
         methods = baseline.counts.index.unique("method").union(run.rows["method"].unique())
         baseline = baseline.with_limits(tolerance, ceiling, methods)
@@ -108,7 +113,7 @@ def _checks(run: Run, baseline: Baseline, current: Baseline) -> list[Check]:
     unscored = run.rows[run.rows["status"].isin(["failed", "skipped"])].drop_duplicates(key)
     table = table.merge(unscored[[*key, "status", "note"]], "left", key)
     kinds = dict(run.rows[["method", "kind"]].drop_duplicates().to_numpy())
-    measures = {point: headline_measure(rows) for point, rows in run.rows.groupby("point")}
+    measures = {point: talker_measure(rows) for point, rows in run.rows.groupby("point")}
     several = table["recognizer"].nunique() > 1
     untouched = both[both["method"].isin([*CONTROLS, "mixture"])]
     moved = set(untouched.loc[untouched["errors"] != untouched["errors_before"], "recognizer"])
@@ -117,9 +122,17 @@ def _checks(run: Run, baseline: Baseline, current: Baseline) -> list[Check]:
         first = part.iloc[0]
         where = ", ".join(filter(None, [first["point"], first["recognizer"] * several]))
         kind = kinds.get(first["method"], "method")
-        check = check_method(part, baseline, kind, same_arithmetic=first["recognizer"] not in moved)
+        judged = partial(check_method, kind=kind, same_arithmetic=first["recognizer"] not in moved)
         name = first["method"] + f" ({where})" * bool(where)
+        by_orc = kind != "condition" and part[[ORC, f"{ORC}_before"]].notna().all(axis=None)
+        # A ceiling is on the measure that ranks: streams that are not talkers have a high cpWER.
+        check = judged(part, replace(baseline, ceiling={}) if by_orc else baseline)
         checks.append(replace(check, name=name, measure=measures.get(first["point"], "wer")))
+        if by_orc:
+            check = judged(
+                part.assign(errors=part[ORC], errors_before=part[f"{ORC}_before"]), baseline
+            )
+            checks.append(replace(check, name=f"{name} by ORC-WER", measure="orc_wer"))
     known = set(before["method"])
     for method, problem in gaps(run, current).items():
         if method not in known:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from sepwer.reporting.measures import measure_named, table_measures
+from sepwer.reporting.measures import RATIOS, measure_named, table_measures
 from sepwer.reporting.sweeps import factor_table
-from sepwer.results.columns import EDITS
+from sepwer.results.columns import EDITS, RANKED_KINDS
 
-_FIGURES = re.compile(r"[-+<\d.,e \[\]]*|-?inf")
+_FIGURES = re.compile(r"[-+<=\d.,e \[\]]*|-?inf")
 
 
 def plural(count: int, noun: str) -> str:
@@ -50,13 +50,19 @@ def skipped(summary: pd.DataFrame) -> pd.Series:
 
 
 def method_labels(summary: pd.DataFrame) -> pd.Series:
-    """Each method's label, saying which are oracles, which are unranked and which skipped."""
+    """Each method's label, saying which are oracles, guided, unranked or skipped."""
     labels = summary["method"]
-    unmarked = (summary["kind"] == "oracle") & ~labels.str.contains("oracle", case=False)
-    unranked = (summary["kind"] == "method") & summary["rank"].isna()
+    for kind in ("oracle", "guided"):
+        unmarked = (summary["kind"] == kind) & ~labels.str.contains(kind, case=False)
+        labels = labels.mask(unmarked, labels + f" ({kind})")
+    unranked = summary["kind"].isin(RANKED_KINDS) & summary["rank"].isna()
     unranked &= (summary["failed"] > 0) | bool(summary[summary["ranked_by"].unique()].count().sum())
-    marked = labels.mask(unmarked, labels + " (oracle)").mask(unranked, labels + " (unranked)")
-    return marked.mask(skipped(summary), labels + " (skipped)")
+    marked = labels.mask(unranked, labels + " (unranked)")
+    return marked.mask(skipped(summary), summary["method"] + " (skipped)")
+
+
+def takes_turns(summary: pd.DataFrame) -> bool:
+    return bool((summary["ranked_by"] == "orc_wer").all())
 
 
 def format_summary(summary: pd.DataFrame, measures: Sequence[str] | None = None) -> pd.DataFrame:
@@ -68,19 +74,25 @@ def format_summary(summary: pd.DataFrame, measures: Sequence[str] | None = None)
     table["Method"] = method_labels(summary)
     ranked_by = list(summary["ranked_by"].unique())
     gaps = ["coverage"] if (summary["coverage"] < 1).any() else []
-    for name in dict.fromkeys(
-        [*ranked_by, *(table_measures() if measures is None else measures), *gaps]
-    ):
-        measure = measure_named(name)
+    turns = takes_turns(summary)
+    measures = table_measures(turns=turns) if measures is None else measures
+    for name in dict.fromkeys([*ranked_by, *measures, *gaps]):
+        if name not in summary and name in RATIOS:
+            continue
+        measure, title = measure_named(name), heading(name)
         values = summary[name] * measure.factor
         if name in EDITS:
             values /= summary["words"].where(summary["words"] > 0)
-        if name.endswith("_gain"):
+        if name == "wer" and turns:
+            title = f"cp{title}"
+        if name.endswith("_gain") or (name == "wer" and turns):
             values = values.where(summary["method"] != "mixture")
         if name == "coverage":  # never round a gap away
             values = (values + 1e-9) // 1
         if values.notna().any():
-            table[heading(name)] = values.apply(number, spec=f".{measure.digits}f")
+            table[title] = values.apply(number, spec=f".{measure.digits}f")
+            if name in ("orc_wer", "tcorc_wer"):
+                table[title] = table[title].mask(summary["orc_margin"] > 0, "<= " + table[title])
         if name in ranked_by and f"{name}_low" in summary.dropna(axis=1, how="all"):
             ends = summary[[f"{name}_low", f"{name}_high"]].to_numpy() * measure.factor
             title = "95 % interval" if len(ranked_by) == 1 else f"{measure.title} 95 % interval"

@@ -1,5 +1,6 @@
 """The scenes that a report shows in full, and their words."""
 
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from sepwer.results.columns import headline_measure
 
 _MOST_METHODS = 4
 _MOST_WORDS = 120
+_LEAD_IN = 12  # words shown before a loop
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ def choose_examples(
 
 def clips_of(examples: list[Example]) -> list[str]:
     return list(dict.fromkeys(clip for each in examples for clip in each.rows["clip"] if clip))
+
+
+def from_its_loop(text: str) -> str:
+    """A long transcript from shortly before the run of three words that is repeated most nearby."""
+    words = text.split()
+    if len(words) <= _MOST_WORDS:
+        return text
+    runs = [(n // _MOST_WORDS, *words[n : n + 3]) for n in range(len(words))]
+    start = runs.index(Counter(runs).most_common(1)[0][0]) - _LEAD_IN
+    return "... " + " ".join(words[start:]) if start > 0 else text
 
 
 def align(reference: str, hypothesis: str, *, by_character: bool = False) -> list[Word]:

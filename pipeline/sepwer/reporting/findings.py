@@ -9,6 +9,7 @@ import pandas as pd
 from sepwer.reporting.display import format_p, plural, skipped
 from sepwer.reporting.measures import measure_named
 from sepwer.reporting.tables import compare, groups, summarize
+from sepwer.results.columns import RANKED_KINDS, contestants
 from sepwer.results.sweep import points_of, with_points
 
 _CONDITIONS = {"mixture": "the mixture", "reverberant": "one talker alone", "clean": "clean speech"}
@@ -41,9 +42,13 @@ def find(rows: pd.DataFrame) -> list[Finding]:
         title = ", ".join(part for part in (key["point"], scenes, key["recognizer"]) if part)
         lowest_first = measure_named(measure).sign < 0
         standing = entered.sort_values(measure, ascending=lowest_first, kind="stable")
-        findings.append(
-            Finding(title, measure, summary, pairs, *_verdict(standing, pairs, measure))
+        kinds = [kind for kind in RANKED_KINDS if (standing["kind"] == kind).any()] or ["method"]
+        (leader, headline, detail, decided), *guided = (
+            _verdict(standing[contestants(standing, kind)], pairs, measure) for kind in kinds
         )
+        for _, first, second, _ in guided:
+            detail = f"{detail} Among guided methods: {first}. {second}".strip()
+        findings.append(Finding(title, measure, summary, pairs, leader, headline, detail, decided))
     return findings
 
 
@@ -61,10 +66,11 @@ def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def standings(findings: list[Finding]) -> list[str]:
-    """The methods from best to worst by their mean rank, then unranked ones and oracles."""
+    """The methods from best to worst by their mean rank; then guided, unranked and oracles."""
     summary = all_summaries(findings)
     methods = summary[(summary["kind"] != "condition") & ~skipped(summary)]
-    ranks = methods["rank"].fillna(len(summary) + (methods["kind"] == "oracle"))
+    ranks = methods["rank"] + len(summary) * (methods["kind"] == "guided")
+    ranks = ranks.fillna(2 * len(summary) + (methods["kind"] == "oracle"))
     return list(
         ranks.groupby(methods["method"], sort=False).mean().sort_values(kind="stable").index
     )
@@ -107,6 +113,7 @@ def _verdict(
     measure = measure_named(ranked_by)
     score = f"{measure.amount(best[ranked_by], measure.unit)} {measure.title}"
     name = "The unprocessed mixture" if best["method"] == "mixture" else best["method"]
+    name += " (guided)" * (best["kind"] == "guided")
     if not others or pairs.empty:
         return name, f"{name} has {score}", "", False
     second = others[0]["method"]

@@ -9,7 +9,20 @@ RATES = {  # each is pooled as a sum of the first column over a sum of the secon
     "wer": ("errors", "words"),
     "cer": ("character_errors", "characters"),
     "capped_wer": ("capped_errors", "words"),
+    "orc_wer": ("orc_errors", "units"),
+    "tcp_wer": ("tcp_errors", "units"),
+    "tcorc_wer": ("tcorc_errors", "units"),
 }
+RATIOS = RATES | {  # these are pooled likewise, but are not rates of word errors
+    "attribution": ("attribution_errors", "units"),
+    "der": ("diarization_time", "speech_time"),
+    "missed": ("missed_time", "speech_time"),
+    "false_alarm": ("false_alarm_time", "speech_time"),
+    "confusion": ("confusion_time", "speech_time"),
+    "count_error": ("miscount_share", "scene_share"),
+    "counted_right": ("counted_share", "scene_share"),
+}
+IN_EVERY_SUMMARY = ("wer", "cer", "capped_wer")  # the other ratios only where they were measured
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,16 @@ _FROM_COUNTS_AND_TIMES = {
     "wer": Measure("WER"),
     "cer": Measure("CER"),
     "capped_wer": Measure("Capped WER"),
+    "orc_wer": Measure("ORC-WER"),
+    "tcp_wer": Measure("tcpWER"),
+    "tcorc_wer": Measure("tcORC-WER"),
+    "attribution": Measure("Attribution"),
+    "der": Measure("DER"),
+    "missed": Measure("Missed"),
+    "false_alarm": Measure("False alarm"),
+    "confusion": Measure("Confusion"),
+    "count_error": Measure("Count error", "talkers", digits=2, factor=1),
+    "counted_right": Measure("Counted right", digits=0, sign=1),
     "correct": Measure("Correct", sign=1),
     "accuracy": Measure("Accuracy", sign=1),
     "substitutions": Measure("Sub"),
@@ -65,9 +88,17 @@ def plotted_metrics() -> list[str]:
     return [name for name, metric in METRICS.items() if metric.prominence != "listed"]
 
 
-def table_measures(*, brief: bool = False, edits: bool = False) -> list[str]:
-    """A table's columns. `brief` keeps the main signal metrics only; `edits` splits up the WER."""
-    words = ["wer", *(EDITS if edits else []), "correct", "cer", "capped_wer"]
+def table_measures(*, brief: bool = False, edits: bool = False, turns: bool = False) -> list[str]:
+    """A table's columns. `brief` keeps the main signal metrics only; `edits` splits up the WER.
+
+    `turns` is for talkers who take turns, and puts who spoke in place of CER and capped WER.
+    """
+    words = ["wer", *(EDITS if edits else [])]
+    if turns:
+        words += ["attribution", "correct"]
+    else:
+        words += ["orc_wer", "correct", "cer", "capped_wer"]
+    words += ["tcp_wer", "tcorc_wer", "der", "count_error"]
     signals = []
     for name, metric in METRICS.items():
         if metric.prominence == "main":

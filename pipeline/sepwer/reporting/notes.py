@@ -1,17 +1,20 @@
 """What a reader of a table should know: what went wrong, and what the figures mean."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from sepwer.languages import UNSPACED_LANGUAGES
 from sepwer.metrics.registry import METRICS
 from sepwer.reporting.display import plural
 from sepwer.reporting.exports import escape_markdown
 from sepwer.reporting.findings import Finding, find
 from sepwer.reporting.runs import Run
 from sepwer.reporting.statistics import MIN_DRAWS
+from sepwer.results.columns import RANKED_KINDS, contestants, talker_measure
 
 _ENOUGH_DRAWS = 20
 _MOST_NAMED = 3
@@ -45,16 +48,65 @@ def caveats(rows: pd.DataFrame, findings: list[Finding]) -> list[str]:
                 f"{method} has only {scenes} of the {summary['scenes'].max()} scenes"
                 f"{where}: it is not ranked, and its figures do not compare with the others."
             )
-        if finding.measure == "wer" and (reversal := _cap_reversal(summary)):
+        if finding.measure == "wer" and (reversal := _reversal(summary, "wer", "capped_wer")):
             notes.append(
                 f"Capping each clip's errors at its word count reverses the ranking{where}: "
                 f"{reversal[1]} goes ahead of {reversal[0]}."
             )
+        if finding.measure == "orc_wer":
+            methods = summary[summary["method"] != "mixture"]
+            if reversal := _reversal(methods, "orc_wer", talker_measure(rows)):
+                notes.append(
+                    f"Asking who spoke reverses the ranking{where}: by cpWER, {reversal[1]} goes "
+                    f"ahead of {reversal[0]}."
+                )
+    notes += _turn_caveats(rows)
     fewest = min(finding.summary["draws"].max() for finding in findings)
     if fewest < _ENOUGH_DRAWS:
         effect = "there are no intervals" if fewest < MIN_DRAWS else "the intervals are rough"
-        notes.append(f"With {plural(fewest, 'draw')} {effect}: publish from 100 scenes.")
+        if _has_meetings(rows):
+            notes.append(
+                f"With {plural(fewest, 'meeting')} {effect}: each is one draw, however long it is."
+            )
+        else:
+            notes.append(f"With {plural(fewest, 'draw')} {effect}: publish from 100 scenes.")
     return notes
+
+
+def _has_meetings(rows: pd.DataFrame) -> bool:
+    return bool(rows[["tcorc_errors", "speech_time"]].notna().any(axis=None))
+
+
+def _turn_caveats(rows: pd.DataFrame) -> list[str]:
+    notes = []
+    for method, own in rows[rows["orc_margin"] > 0].groupby("method", sort=False):
+        notes.append(
+            f"The ORC-WER of {method} is an upper bound: the search was cut short in "
+            f"{plural(own['scene'].nunique(), 'scene')}, and may have found up to "
+            f"{own['orc_margin'].sum():,.0f} errors too many."
+        )
+    if untimed := rows.loc[rows["turn_taking"] == "estimated", "scene"].nunique():
+        notes.append(
+            f"The talkers of {plural(untimed, 'scene')} take turns, but the texts have no times: "
+            "ORC-WER is an estimate there, from where their words were heard. An annotation "
+            "makes it exact."
+        )
+    mixture = rows[(rows["method"] == "mixture") & (rows["turn_taking"] == "")]
+    points = mixture[mixture["words"] > 0].groupby("point")
+    if any(_seems_in_turn(own) for _, own in points):
+        advice = "go by its ORC-WER" if mixture["orc_errors"].count() else "run it again"
+        notes.append(
+            "The talkers seem to take turns, but the mixture's WER is against each of them, and "
+            f"so too high: {advice}."
+        )
+    return notes
+
+
+def _seems_in_turn(mixture: pd.DataFrame) -> bool:
+    if mixture["orc_errors"].count():
+        return bool(mixture["orc_errors"].sum() < mixture["errors"].sum() / 3)
+    several = mixture[mixture["talker"] == 2].reindex(columns=["overlap"])
+    return bool(pd.to_numeric(several["overlap"], errors="coerce").mean() < 0.4)
 
 
 def _method_caveats(method: str, odd: pd.DataFrame, *, worded: bool) -> list[str]:
@@ -116,13 +168,13 @@ def _first_few(texts: list[str], noun: str) -> str:
     return " | ".join([*texts[:_MOST_NAMED], *rest])
 
 
-def _cap_reversal(summary: pd.DataFrame) -> tuple[str, str] | None:
-    """The best two methods whose order the cap turns round."""
+def _reversal(summary: pd.DataFrame, ranking: str, other: str) -> tuple[str, str] | None:
+    """The best two methods of one kind whose order the other measure turns round."""
     entered = summary[summary["rank"].notna() | (summary["method"] == "mixture")]
-    standing = entered[["method", "wer", "capped_wer"]].sort_values("wer").to_dict("records")
-    for place, ahead in enumerate(standing):
-        for behind in standing[place + 1 :]:
-            if ahead["wer"] < behind["wer"] and ahead["capped_wer"] > behind["capped_wer"]:
+    for kind in RANKED_KINDS:
+        standing = entered[contestants(entered, kind)].sort_values(ranking).to_dict("records")
+        for ahead, behind in itertools.combinations(standing, 2):
+            if ahead[ranking] < behind[ranking] and ahead[other] > behind[other]:
                 return ahead["method"], behind["method"]
     return None
 
@@ -133,8 +185,9 @@ def definitions(rows: pd.DataFrame, description: Mapping[str, Any]) -> list[str]
     if rows["words"].sum():
         notes.append(
             "Error rates are pooled over all words, with outputs paired to talkers for the fewest "
-            "errors. Capped WER limits each clip's errors to its word count."
+            "errors. Capped WER limits each talker's errors to their word count."
         )
+    notes += _turn_definitions(rows)
     if rows["sdr"].notna().any():
         taps = description.get("scoring", {}).get("filter_length", 512)
         notes.append(
@@ -144,10 +197,33 @@ def definitions(rows: pd.DataFrame, description: Mapping[str, Any]) -> list[str]
     for name, metric in METRICS.items():
         if not metric.higher_is_better and rows[name].notna().any():
             notes.append(f"A lower {metric.title} is better, and its gain is by how much it fell.")
+    unit = "meetings" if _has_meetings(rows) else "draws"
     notes.append(
-        "Intervals (95 %) and tests resample whole draws, and hold for these speakers. "
+        f"Intervals (95 %) and tests resample whole {unit}, and hold for these speakers. "
         "P-values are corrected for all pairs of ranked methods and the mixture."
     )
     if (rows["kind"] == "oracle").any():
         notes.append("Oracles are shown the references, and are never ranked.")
+    if (rows["kind"] == "guided").any():
+        notes.append("Guided methods are shown who speaks when, and are ranked among themselves.")
+    return notes
+
+
+def _turn_definitions(rows: pd.DataFrame) -> list[str]:
+    notes = []
+    if rows["orc_errors"].notna().any():
+        text = "ORC-WER lets each turn be in any output, and so does not ask who spoke."
+        if rows["turn_taking"].any():
+            text += (
+                " Where talkers take turns it ranks, and all the mixture's counts are by it."
+                " Attribution is what asking who spoke adds: cpWER less ORC-WER."
+            )
+        if rows["language"].isin(UNSPACED_LANGUAGES).any():
+            text += " It counts characters in languages without spaces."
+        notes.append(text)
+    if _has_meetings(rows):
+        notes.append(
+            "tcpWER and tcORC-WER allow a word to be 5 s off. DER has a collar of 0.25 s, and "
+            "scores overlap. The count error is the mean number of talkers too many or too few."
+        )
     return notes

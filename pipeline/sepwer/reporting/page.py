@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sepwer.reporting import display, media
-from sepwer.reporting.examples import Example, align, clips_of
+from sepwer.reporting.examples import Example, align, clips_of, from_its_loop
 from sepwer.reporting.exports import provenance, render_plot
 from sepwer.reporting.findings import Finding, all_pairs, all_summaries, overall
 from sepwer.reporting.measures import RATES, main_metrics, measure_named, table_measures
@@ -20,7 +20,7 @@ from sepwer.reporting.plots import draw_summary, plot_against_sdr
 from sepwer.reporting.room import plot_room
 from sepwer.reporting.runs import Run
 from sepwer.reporting.tables import predictors
-from sepwer.results.columns import headline_measure, separated
+from sepwer.results.columns import separated, talker_measure
 
 # Every part of the page is bounded, so that no run can make it heavy.
 _MOST_TABLE_ROWS = 600
@@ -61,7 +61,9 @@ def render_page(
         caveats=caveats(rows, findings),
         definitions=definitions(rows, run.description),
         summary=_table(
-            display.format_summary(summary, table_measures(edits=True)),
+            display.format_summary(
+                summary, table_measures(edits=True, turns=display.takes_turns(summary))
+            ),
             summary,
             summary["rank"] == 1,
         ),
@@ -72,6 +74,7 @@ def render_page(
         examples=[_example(example, run, clips) for example in examples[::2] + examples[1::2]],
         failed=_listing(failed),
         looping=_listing(looping.sort_values("errors", ascending=False)),
+        from_its_loop=from_its_loop,
         settings=_settings(run.description),
         most_listed=_MOST_LISTED,
         most_seconds=media.MOST_SECONDS,
@@ -113,7 +116,7 @@ def _example(example: Example, run: Run, clips: Mapping[str, media.Clip]) -> dic
     first = rows.iloc[0]
     own = {clip: clips[clip] for clip in rows["clip"] if clip in clips}
     seconds = max((clip.seconds for clip in own.values()), default=0)
-    measure = headline_measure(rows)
+    measure = talker_measure(rows)
     methods: dict[str, list[dict[str, Any]]] = {}
     for row in rows.to_dict("records"):
         cell: dict[str, Any] = {"row": row, "audio": "", "words": [], "scores": []}
@@ -129,8 +132,10 @@ def _example(example: Example, run: Run, clips: Mapping[str, media.Clip]) -> dic
             cell["scores"].append(
                 f"{display.plural(errors, 'error')} in {display.plural(size, unit)}"
             )
+            if row["turn_taking"] and row["orc_errors"] != errors:
+                cell["scores"].append(f"{row['orc_errors']:,.0f} if it may be in any output")
         cell["scores"] += _signal_scores(row)
-        label = row["method"] + " (oracle)" * (row["kind"] == "oracle")
+        label = row["method"] + f" ({row['kind']})" * (row["kind"] in ("oracle", "guided"))
         methods.setdefault(label, []).append(cell)
     geometry = run.description["scenes"].get(first["scene"], {}).get("geometry")
     facts = [

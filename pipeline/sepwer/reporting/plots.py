@@ -69,7 +69,8 @@ def plot_summary(rows: pd.DataFrame, measures: Sequence[str] | None = None) -> F
 @house_style()
 def draw_summary(summary: pd.DataFrame, measures: Sequence[str] | None = None) -> Figure:
     if measures is None:
-        usual = dict.fromkeys([*summary["ranked_by"], *plotted_metrics()])
+        of_meetings = ["wer", "der"] if "der" in summary else []
+        usual = dict.fromkeys([*summary["ranked_by"], *of_meetings, *plotted_metrics()])
         measures = [name for name in usual if np.isfinite(summary[name]).any()] or ["sdr"]
     for name in measures:
         require(name in summary, f"cannot plot {name!r}: it is no column of the summary")

@@ -56,6 +56,8 @@ def method_styles(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
             styles[method] = dict(_CONDITIONS[method])
         else:
             styles[method] = dict(zip(("color", "marker"), next(looks), strict=True))
+        if kind == "guided":
+            styles[method] |= {"linestyle": "-."}
         if kind == "oracle":
             styles[method] |= {"markerfacecolor": "white", "linestyle": "--"}
     return styles

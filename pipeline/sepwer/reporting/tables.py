@@ -9,9 +9,16 @@ import pandas as pd
 
 from sepwer.errors import require
 from sepwer.metrics.registry import METRICS
-from sepwer.reporting.measures import RATES, means, measure_named, plotted_metrics
+from sepwer.reporting.measures import (
+    IN_EVERY_SUMMARY,
+    RATES,
+    RATIOS,
+    means,
+    measure_named,
+    plotted_metrics,
+)
 from sepwer.reporting.statistics import holm, ratio_interval, sign_flip_p
-from sepwer.results.columns import COUNTS, contestants, headline_measure, tidy
+from sepwer.results.columns import COUNTS, RANKED_KINDS, contestants, headline_measure, tidy
 from sepwer.results.sweep import points_of, with_points
 from sepwer.types import Array
 
@@ -53,8 +60,8 @@ def _banded(rows: pd.DataFrame, name: str) -> pd.Series:
 
 def _terms(rows: pd.DataFrame, measure: str) -> tuple[Array, Array]:
     """Each row's share of the measure's numerator and denominator."""
-    if measure in RATES:
-        amounts, sizes = (rows[name].to_numpy() for name in RATES[measure])
+    if measure in RATIOS:
+        amounts, sizes = (rows[name].to_numpy() for name in RATIOS[measure])
     else:
         amounts = rows[measure].to_numpy()
         sizes = np.ones(len(rows))
@@ -81,15 +88,19 @@ def summarize(rows: pd.DataFrame, by: By = "point") -> pd.DataFrame:
 
 def _summarize_group(rows: pd.DataFrame, key: dict[str, Any]) -> list[dict[str, Any]]:
     measure = headline_measure(rows)
-    column = {name: rows[name].to_numpy() for name in ("kind", "status", "looping", "seconds")}
+    column = {
+        name: rows[name].to_numpy()
+        for name in ("kind", "status", "looping", "seconds", "orc_margin")
+    }
     counts = rows[[*COUNTS, "errors"]].to_numpy()
-    terms = {name: _terms(rows, name) for name in (*RATES, *means())}
+    ratios = [n for n in RATIOS if n in IN_EVERY_SUMMARY or rows[RATIOS[n][0]].notna().any()]
+    terms = {name: _terms(rows, name) for name in (*ratios, *means())}
     draws, scenes = (pd.factorize(rows[name], sort=True)[0] for name in ("draw", "scene"))
     methods, labels = pd.factorize(rows["method"])
     scorable = (terms[measure][1] > 0) | (measure in RATES)
     most_scored = np.bincount(methods, weights=scorable).max()
     tried = column["status"] != "skipped"
-    with_interval = ["wer", "cer", *plotted_metrics()]
+    with_interval = ["wer", "cer", "orc_wer", "tcp_wer", "tcorc_wer", "der", *plotted_metrics()]
     records = []
     for number, label in enumerate(labels):
         mine = np.flatnonzero((methods == number) & tried)
@@ -108,7 +119,10 @@ def _summarize_group(rows: pd.DataFrame, key: dict[str, Any]) -> list[dict[str, 
                 if name in RATES and not np.isnan(low):
                     # No errors at all bound the rate by the rule of three, not by zero.
                     low, high = max(low, 0), max(high, 3 / sizes[mine].sum())
+                low = max(low, 0) if name == "der" else low
                 record |= {f"{name}_low": low, f"{name}_high": high}
+        if "orc_wer" in terms:
+            record["orc_margin"] = int(np.nansum(column["orc_margin"][mine]))
         wrong = record["substitutions"] + record["deletions"]
         seconds = column["seconds"][mine[first_rows]]
         record |= {
@@ -119,12 +133,13 @@ def _summarize_group(rows: pd.DataFrame, key: dict[str, Any]) -> list[dict[str, 
             "looping": int(column["looping"][mine].sum()),
         }
         complete = record["coverage"] == 1 and scorable[mine].sum() == most_scored > 0
-        record["rank"] = 0 if complete and record["kind"] == "method" else np.nan
+        record["rank"] = 0 if complete and kind in RANKED_KINDS else np.nan
         records.append(record)
     ranked = [record for record in records if record["rank"] == 0]
     sign = measure_named(measure).sign
     for record in ranked:
-        record["rank"] = 1 + sum(sign * other[measure] > sign * record[measure] for other in ranked)
+        rivals = [other[measure] for other in ranked if other["kind"] == record["kind"]]
+        record["rank"] = 1 + sum(sign * rival > sign * record[measure] for rival in rivals)
     return records
 
 
@@ -137,11 +152,11 @@ def compare(
 ) -> pd.DataFrame:
     """Paired differences `method - against`, on the talkers that both were scored on.
 
-    Without `against`, every pair among the methods and the mixture. `p_holm` corrects the
-    sign-flip p-value for the comparisons in its group.
+    Without `against`, every pair among the methods of one kind and the mixture. `p_holm` corrects
+    the sign-flip p-value for the comparisons in its group.
     """
     rows = tidy(rows)
-    known = (*RATES, *means())
+    known = (*RATIOS, *means())
     require(measure in (None, *known), f"no measure {measure!r}: choose from {', '.join(known)}")
     labels = list(rows["method"].unique())
     require(against in (None, *labels), f"no method {against!r}: there are {', '.join(labels)}")
@@ -162,13 +177,14 @@ def _compare_group(rows: pd.DataFrame, against: str | None, measure: str) -> lis
     amounts[methods, talkers], sizes[methods, talkers] = _terms(rows, measure)
     np.add.at(repeats, (methods, talkers), 1)
     require(repeats.max() == 1, "a group holds one scene twice: add run to the grouping")
-    scored = repeats > 0 if measure in RATES else sizes > 0
-    scored[methods, talkers] &= (rows["status"] != "skipped").to_numpy()
+    known = rows[RATIOS[measure][0] if measure in RATIOS else measure].notna()
+    scored = np.zeros(repeats.shape, bool)
+    scored[methods, talkers] = known & (rows["status"] != "skipped")
     draws = np.zeros(amounts.shape[1], int)
     draws[talkers] = pd.factorize(rows["draw"], sort=True)[0]
     if against is None:
-        entered = contestants(rows)
-        pairs = [(b, a) for a, b in itertools.combinations(np.unique(methods[entered]), 2)]
+        fields = [np.unique(methods[contestants(rows, kind)]) for kind in RANKED_KINDS]
+        pairs = [(b, a) for field in fields for a, b in itertools.combinations(field, 2)]
     else:
         pairs = [(a, b) for b in np.flatnonzero(labels == against) for a in range(len(labels))]
     # Pairs that share their talkers are resampled in one go.

@@ -9,14 +9,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sepwer.reporting.display import format_summary, holds_figures, split_heading
+from sepwer.reporting.display import format_summary, holds_figures, split_heading, takes_turns
 from sepwer.reporting.findings import Finding, find
 from sepwer.reporting.measures import RATES, table_measures
 from sepwer.reporting.notes import caveats, definitions
 from sepwer.results.columns import tidy
 
 _RULE_UNDER_HEAD = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
-_SHORT = {"Capped WER": "Capped", "SDR gain": "Gain", "Coverage": "Cover"}
+_SHORT = {"Capped WER": "Capped", "SDR gain": "Gain", "Coverage": "Cover", "Attribution": "Attr"}
+_SHORT |= {"ORC-WER": "ORC", "tcORC-WER": "tcORC", "tcpWER": "tcp", "Count error": "Count"}
 
 
 def print_table(table: pd.DataFrame, *, bold: Container[int] = ()) -> None:
@@ -45,7 +46,10 @@ def say(text: str, style: str = "") -> None:
 
 
 def print_summary(summary: pd.DataFrame) -> None:
-    measures = table_measures(brief=any(summary["ranked_by"].isin(RATES)))
+    brief = any(summary["ranked_by"].isin(RATES))
+    measures = table_measures(brief=brief, turns=takes_turns(summary))
+    if "tcorc_wer" in summary:  # a meeting's columns leave no room for it
+        measures.remove("correct")
     print_table(format_summary(summary, measures), bold=summary.index[summary["rank"] == 1])
 
 

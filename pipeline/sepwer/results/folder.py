@@ -8,7 +8,7 @@ from typing import Any
 from sepwer.errors import SepwerError, require
 from sepwer.results.files import read_versioned
 
-FORMAT = 2  # migration.py reads the earlier ones
+FORMAT = 3  # migration.py reads the earlier ones
 RESULTS, SUMMARY, DESCRIPTION = "results.csv", "summary.csv", "run.json"
 PAGE, EXAMPLES = "report.html", "examples.zip"
 # These choose how a model is run, which differs between machines and adds only noise.

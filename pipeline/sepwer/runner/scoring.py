@@ -1,5 +1,6 @@
 """The scoring rules: from a method's outputs to each talker's measures."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -102,17 +103,31 @@ def _measure(output: Output | None, *, has_reference: bool) -> Row:
     }
 
 
+@functools.lru_cache(maxsize=4096)
+def normalized(text: str, language: str) -> str:
+    """Every method of a scene is scored against the same turns."""
+    return metrics.normalize(text, language)
+
+
 def score_words(
-    references: Sequence[str | None],
-    hypotheses: Sequence[str],
+    turns: Sequence[Sequence[str]],
+    pieces: Sequence[Sequence[str]],
     signal_outputs: Sequence[int | None] | None,
     *,
     language: str,
     in_order: bool,
 ) -> list[Row]:
-    """Each talker's error counts. `signal_outputs` is BSS-eval's pairing, numbered from 1."""
-    said = [None if text is None else metrics.normalize(text, language) for text in references]
-    heard = [metrics.normalize(text, language) for text in hypotheses]
+    """Each talker's error counts, from the texts of their turns and of each output's pieces.
+
+    A source without a transcript has no turns. `signal_outputs` is BSS-eval's pairing, from 1.
+    """
+
+    def as_scored(texts: Sequence[str]) -> str:
+        return " ".join(filter(None, (normalized(text, language) for text in texts)))
+
+    references, hypotheses = (list(map(" ".join, texts)) for texts in (turns, pieces))
+    said = [as_scored(texts) if texts else None for texts in turns]
+    heard = list(map(as_scored, pieces))
 
     def count(pairing: Sequence[int | None]) -> list[metrics.ErrorCounts]:
         counts = [
@@ -136,7 +151,7 @@ def score_words(
             asdict(counts)
             | {
                 "output": None if output is None else output + 1,
-                "reference": reference or "",
+                "reference": reference,
                 "reference_normalized": text or "",
                 "hypothesis": raw,
                 "hypothesis_normalized": scored,
