@@ -91,11 +91,11 @@ def plotted_metrics() -> list[str]:
 def table_measures(*, brief: bool = False, edits: bool = False, turns: bool = False) -> list[str]:
     """A table's columns. `brief` keeps the main signal metrics only; `edits` splits up the WER.
 
-    `turns` is for talkers who take turns, and puts who spoke in place of CER and capped WER.
+    `turns` is for talkers who take turns, and shows attribution in place of CER.
     """
     words = ["wer", *(EDITS if edits else [])]
     if turns:
-        words += ["attribution", "correct"]
+        words += ["attribution", "correct", *([] if brief else ["capped_wer"])]
     else:
         words += ["orc_wer", "correct", "cer", "capped_wer"]
     words += ["tcp_wer", "tcorc_wer", "der", "count_error"]
