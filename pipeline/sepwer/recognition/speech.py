@@ -22,10 +22,12 @@ from sepwer.recognition.listening import (
 from sepwer.types import SAMPLE_RATE, Array, Transcriber
 
 _PER_SECOND = SAMPLE_RATE // FRAME  # frames
-_SPREAD = 12  # dB: most of one talker's speech is this close to its usual level
-_CLEAR, _FAINT = -17, -25  # dB against that level: over a second, and over a syllable
+# dB against the stream's level of speech. Cross-talk comes in bursts, while a quiet talker goes on.
+_LOUD = -13  # for one second
+_QUIET = -19  # for most of four
+_FAINT = -27  # for a syllable, next to either
 # Seconds:
-_REACH = 0.5  # from a second of clear speech, within which a faint sound is a word of the same turn
+_REACH = 0.5  # from clear speech, within which a faint sound is a word of the same turn
 _MARGIN = 0.3  # kept around a stretch
 _PAUSE = 1.5  # the shortest that is left out
 _UNBROKEN = 1.5  # a sound that holds its level for so long is not speech
@@ -65,7 +67,9 @@ def _stretches(clip: Array) -> list[tuple[int, int]]:
     if not loudness.any():
         return []
     loudness /= _speech_level(loudness)
-    is_clear = _around(loudness, 0.5) > 10 ** (_CLEAR / 10)
+    over_a_second = _around(loudness, 0.5)
+    goes_on = _around(over_a_second > 10 ** (_QUIET / 10), 2) > 0.5
+    is_clear = goes_on | (over_a_second > 10 ** (_LOUD / 10))
     is_word = (loudness > 10 ** (_FAINT / 10)) & (_around(is_clear, _REACH) > 0)
     is_speech = _around(is_word, _MARGIN) > 0
     pauses = np.flatnonzero(np.diff(is_speech, prepend=True, append=True)).reshape(-1, 2)
@@ -86,15 +90,11 @@ def _loudness(clip: Array) -> Array:
 
 
 def _speech_level(loudness: Array) -> float:
-    """The usual level of the loudest sound that recurs: the stream's own talker, if it has one."""
+    """The median of the top 10 dB: the stream's own talker, however much of it is cross-talk."""
     ranked = np.sort(loudness[loudness > 0])
-    # More frames than slammed doors and coughs take up.
-    loudest = ranked[-max(round(_UNBROKEN * _PER_SECOND), len(ranked) // 200) :]
-    level, before = loudest[0], 0.0
-    while level != before:  # it moves one way only, and so ends
-        near = ranked[np.searchsorted(ranked, level * 10 ** (-_SPREAD / 10)) :]
-        level, before = near[len(near) // 2], level
-    return float(level)
+    # Past the frames that slammed doors, coughs and laughs take up.
+    top = ranked[-max(round(_UNBROKEN * _PER_SECOND), len(ranked) // 100) :][0]
+    return float(np.median(ranked[ranked >= top / 10]))
 
 
 def _around(values: Array, seconds: float) -> Array:
