@@ -93,7 +93,7 @@ def _speech_level(loudness: Array) -> float:
     """The median of the top 10 dB: the stream's own talker, however much of it is cross-talk."""
     ranked = np.sort(loudness[loudness > 0])
     # Past the frames that slammed doors, coughs and laughs take up.
-    top = ranked[-max(round(_UNBROKEN * _PER_SECOND), len(ranked) // 100) :][0]
+    top = ranked[-max(round(_UNBROKEN * _PER_SECOND), len(ranked) // 200) :][0]
     return float(np.median(ranked[ranked >= top / 10]))
 
 
