@@ -124,6 +124,9 @@ def test_libricss_is_read_from_any_level_of_its_folder(tmp_path, sound):
     assert all(listed(scene.segments) == TURNS for scene in scenes)
     assert [scene.name for scene in read_mixtures(folder.parent)] == ["session0", "session1"]
     assert len(read_mixtures(folder)) == 1
+    (folder / "transcription/meeting_info.txt").write_text(header + "n/a" + lines[3:])
+    with pytest.raises(SepwerError, match="line 2: the start is 'n/a'"):
+        read_mixtures(folder)
     (folder / "record/raw_recording.wav").unlink()
     with pytest.raises(SepwerError, match=r"session1.*raw_recording"):
         read_mixtures(tmp_path)

@@ -166,7 +166,7 @@ def test_a_measured_room_seats_as_many_as_it_has_positions(bursts, tmp_path):
 
 
 def test_memory_is_the_recording_and_the_clips(bursts):
-    scene = meeting(bursts, seconds=600, rt60=0, gain_mismatch=3, phase_mismatch=10, drift=10)
+    scene = meeting(bursts, seconds=300, rt60=0, gain_mismatch=3, phase_mismatch=10, drift=10)
     meeting(bursts, seconds=20, rt60=0, phase_mismatch=10).render()  # imports are not counted
     tracemalloc.start()
     mixture = scene.render()

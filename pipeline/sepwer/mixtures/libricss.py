@@ -9,6 +9,7 @@ from sepwer.types import Segment
 
 _INFO = "transcription/meeting_info.txt"
 _RECORDING = "record/raw_recording.wav"
+_FIELDS = "a start, end, speaker, utterance and text, with tabs between"
 _DEPTHS = ("", "*/", "*/*/", "*/*/*/")  # a session, a condition, for_release, or the one above
 
 
@@ -42,17 +43,17 @@ def is_info(path: Path) -> bool:
 
 
 def read_info(path: Path) -> list[Segment]:
-    """A header, then each turn's start, end, speaker, utterance and text."""
+    """The turns under its header."""
     turns: list[Segment] = []
     for place, line in read_lines(path):
-        if not turns and not line[0].isdigit():
+        fields = [field.strip() for field in line.split("\t")]
+        if not turns and not any(field[:1].isdigit() for field in fields[:2]):
             continue
-        fields = line.split()
         try:
-            require(len(fields) >= 5, "needs a start, end, speaker, utterance and text")
-            start, end, speaker, _, *words = fields
-            turns.append(timed_segment(speaker, start, end, " ".join(words)))
+            require(len(fields) == 5, f"needs {_FIELDS}")
+            start, end, speaker, _, text = fields
+            turns.append(timed_segment(speaker, start, end, " ".join(text.split())))
         except SepwerError as error:
             raise SepwerError(f"{place}: {error}") from None
-    require(turns, f"{path}: has no turns")
+    require(turns, f"{path}: has no line of {_FIELDS}")
     return turns
