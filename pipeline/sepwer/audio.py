@@ -129,12 +129,16 @@ def read_mono(path: Path, *, sample_rate: int, span: tuple[float, float] | None 
     return mono
 
 
-def wav_bytes(audio: Array, *, sample_rate: int) -> bytes:
+def save_wav(file: Path | io.BytesIO, audio: Array, *, sample_rate: int) -> None:
     """`(samples,)` or `(channels, samples)` as float WAV, turned down if it would clip."""
     from scipy.io import wavfile  # libsndfile stamps the time on it, which changes its hash
 
     peak = max(1.0, float(np.abs(audio).max()))
-    wavfile.write(file := io.BytesIO(), sample_rate, np.asarray(audio.T / peak, np.float32))
+    wavfile.write(file, sample_rate, np.asarray(np.divide(audio.T, peak, order="C"), np.float32))
+
+
+def wav_bytes(audio: Array, *, sample_rate: int) -> bytes:
+    save_wav(file := io.BytesIO(), audio, sample_rate=sample_rate)
     return file.getvalue()
 
 

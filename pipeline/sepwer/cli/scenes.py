@@ -61,7 +61,8 @@ def draw(
     if asked.is_meeting and not asked.rttm:
         settings, talkers = _within_means(speech, asked, settings, talkers)
     if name and not speech.has_split("reporting"):
-        typer.echo(f"These are {name}'s rooms, but not its test-clean speech.", err=True)
+        whose = "the benchmark" if asked.is_meeting else name
+        typer.echo(f"These are {whose}'s rooms, but not its test-clean speech.", err=True)
     if asked.is_meeting:
         usual = 3 if speech.synthetic else 12
     else:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from sepwer.annotations import to_rttm, to_seglst
-from sepwer.audio import wav_bytes
+from sepwer.audio import save_wav
 from sepwer.files import drafted, write_files
 from sepwer.formulas import guarded
 from sepwer.mixtures.manifest import FACTORS, NO_TRANSCRIPT, NUMERIC_FACTS
@@ -58,7 +58,7 @@ def _write_scene(scene: Scene, folder: Path) -> dict[str, Fact]:
     def write(column: str, audio: Array) -> None:
         (folder / column).mkdir(exist_ok=True)
         row[column] = file = f"{column}/{scene.name}.wav"
-        (folder / file).write_bytes(wav_bytes(audio, sample_rate=mixture.sample_rate))
+        save_wav(folder / file, audio, sample_rate=mixture.sample_rate)
 
     write("mixture", mixture.observed)
     row |= _write_turns(scene.name, mixture, folder)

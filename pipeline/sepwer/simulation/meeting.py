@@ -131,6 +131,7 @@ class Meeting(Room):
         scene = replace(
             seated,
             name=f"{number}-{digest(seated.name, plan, seconds, shift)[:8]}",
+            overlap=None if self._model else seated.overlap,
             utterances=tuple(_all_said(turns, talker) for talker in range(len(voices))),
         )
         return MeetingScene(**vars(scene), turns=tuple(turns), seconds=seconds, shift=shift)
