@@ -17,6 +17,7 @@ from sepwer.types import SAMPLE_RATE, Array, Recognizer, Segment
 
 Item = TypeVar("Item")
 _BATCH = 32
+_CORES_PER_WORKER = 2  # in a meeting, where the workers' copies of the model are most of the memory
 
 
 def transcribe_files(
@@ -28,7 +29,7 @@ def transcribe_files(
     for path in paths:
         inspect_audio(path)
     listener.plug_in.ask("prepare")
-    yield from _in_batches(_files_texts, listener, paths, jobs)
+    yield from _in_batches(_files_texts, listener, paths, workers=count_cores(jobs), jobs=jobs)
 
 
 def transcribe_turns(
@@ -40,7 +41,9 @@ def transcribe_turns(
         for turn, clip in zip(turns, clips, strict=True)
         for start, end in find_speech(clip)
     ]
-    texts = _in_batches(_pieces_texts, listener, [piece for _, piece, _ in pieces], jobs)
+    audio = [piece for _, piece, _ in pieces]
+    workers = math.ceil(count_cores(jobs) / _CORES_PER_WORKER)
+    texts = _in_batches(_pieces_texts, listener, audio, workers=workers, jobs=jobs)
     shown = with_progress(texts, total=len(pieces), unit="pieces transcribed")
     segments = []
     for (turn, piece, first), text in zip(pieces, shown, strict=True):
@@ -55,12 +58,16 @@ def _in_batches(
     work: Callable[[Listener, list[Item], Guard], list[str]],
     listener: Listener,
     items: list[Item],
+    *,
+    workers: int,
     jobs: int | None,
 ) -> Iterator[str]:
-    limit = listener.max_workers
-    size = max(1, min(_BATCH, math.ceil(len(items) / min(count_cores(jobs), limit or 1024))))
+    workers = min(workers, listener.max_workers or workers)
+    size = max(1, min(_BATCH, math.ceil(len(items) / workers)))
     batches = [items[start : start + size] for start in range(0, len(items), size)]
-    finished = in_workers(functools.partial(work, listener), batches, jobs=jobs, max_workers=limit)
+    finished = in_workers(
+        functools.partial(work, listener), batches, jobs=jobs, max_workers=workers
+    )
     for texts in in_order(finished):
         yield from texts
 
