@@ -57,6 +57,15 @@ def test_a_plug_in_that_exits_fails_and_its_line_is_named(write, rng, command, s
     assert "called exit" in said and "model.py, line 2" in said
 
 
+@pytest.mark.parametrize("command", ["check", "separate in.wav --out out --method"])
+def test_a_plug_in_that_ends_its_process_is_no_success(write, rng, command):
+    write("model.py", "import os\ndef f(audio, **_): os._exit(0)")
+    write_audio(Path("in.wav"), rng.random((2, 16_000)) - 0.5, sample_rate=16_000)
+    arguments = [sys.executable, "-m", "sepwer", *command.split(), "model.py:f"]
+    result = subprocess.run(arguments, capture_output=True, text=True)
+    assert result.returncode == 2 and "killed its process" in result.stderr
+
+
 def test_a_hanging_plug_in_fails_at_its_limit_and_is_soon_given_up(run):
     def hangs(audio, **_):
         while True:

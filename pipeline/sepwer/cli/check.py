@@ -13,6 +13,7 @@ def check(
 ) -> None:
     """Check that your own separator keeps to the contract."""
     from sepwer.plugins import check_separator
+    from sepwer.runner.workers import in_a_worker
 
-    check_separator(method, mics=mics, n_sources=talkers)
+    in_a_worker(lambda: check_separator(method, mics=mics, n_sources=talkers))
     typer.echo(f"{method}: right shape, finite, repeatable, input untouched.")

@@ -1,7 +1,7 @@
 """`sepwer separate` and `sepwer transcribe`: single stages, on a user's own files."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -29,6 +29,7 @@ def separate(
     from sepwer.audio import wav_bytes
     from sepwer.files import write_files
     from sepwer.mixtures.channels import channel_files, check_channels, read_channels
+    from sepwer.runner.workers import in_a_worker
 
     files = channel_files(mixture)
     earlier = sorted(path for path in out.glob("talker*.wav") if path.stem[6:].isdigit())
@@ -36,13 +37,19 @@ def separate(
     for file in files:
         require(file.resolve() not in map(Path.resolve, earlier), f"{file}: would be replaced")
     require(out.is_dir() or not out.exists(), f"{out}: is not a folder")
-    separator = plugins.parse_method(method)
-    check_channels(files)
-    audio, rate = read_channels(files)
-    try:
-        sources = plugins.separate(audio, separator, sample_rate=rate, n_sources=talkers, seed=seed)
-    except Exception as error:  # such as a plug-in's failure
-        raise SepwerError(f"{mixture[0]}: {method}: {explain(error)}") from None
+
+    def separated() -> tuple[Any, int]:
+        separator = plugins.parse_method(method)
+        check_channels(files)
+        audio, rate = read_channels(files)
+        try:
+            given = {"sample_rate": rate, "n_sources": talkers, "seed": seed}
+            return plugins.separate(audio, separator, **given), rate
+        except Exception as error:  # such as a plug-in's failure
+            raise SepwerError(f"{mixture[0]}: {method}: {explain(error)}") from None
+
+    is_plug_in = ":" in method
+    sources, rate = in_a_worker(separated) if is_plug_in else separated()
     written = {
         out / f"talker{number}.wav": wav_bytes(source, sample_rate=rate)
         for number, source in enumerate(sources, 1)

@@ -9,6 +9,7 @@ import signal
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
@@ -98,6 +99,19 @@ def in_workers(
 
     count = min(cores, len(tasks), max_workers or cores)
     return in_pools(numbered, lambda _: next(waiting, None), {None: count}, jobs=jobs)
+
+
+def in_a_worker(function: Callable[[], Result]) -> Result:
+    """Its result and its warnings. If it ends its process, that is an error here, not an exit."""
+
+    def work(_: object, guard: Guard) -> tuple[Result, list[Warning | str]]:
+        with warnings.catch_warnings(record=True) as caught, guard("the plug-in", None):
+            return function(), [warning.message for warning in caught]
+
+    ((_, (result, warned)),) = in_workers(work, [0], jobs=None)
+    for warning in warned:
+        warnings.warn(warning, stacklevel=2)
+    return result
 
 
 def _due(workers: list["Worker"]) -> list["Worker"]:

@@ -46,9 +46,11 @@ def calibrate(
     def passes(engine: Engine, most: float) -> bool:
         return _divergence(engine, references) <= most
 
-    candidates = group_padding(distances, COUNTS)
-    passing = (p for p in candidates if passes(replace(exact, padding=p), MOST_BY_POSITIONS))
-    padding = next(passing, exact.padding)
+    padding, unit = exact.padding, "numbers of positions to try, at most"
+    for candidate in with_progress(group_padding(distances, COUNTS), total=len(COUNTS), unit=unit):
+        if passes(replace(exact, padding=candidate), MOST_BY_POSITIONS):
+            padding = candidate
+            break
     is_cheap = cheap != "float32" and passes(load(padding, cheap), MOST_IN_ALL)
     return {"groups": padding.groups, "precision": cheap if is_cheap else "float32"}
 

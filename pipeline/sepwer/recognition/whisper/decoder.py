@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from sepwer.recognition.whisper.arithmetic import Memory
-from sepwer.recognition.whisper.layers import Layers
+from sepwer.recognition.whisper.layers import Block, Layers
 from sepwer.types import Array
 
 _RESCORED = 4  # rounding never puts the likeliest token further down than this
@@ -81,13 +81,12 @@ class Decoder:
         return logits
 
 
-class _Block:
+class _Block(Block):
+    """It also attends to the audio."""
+
     def __init__(self, layers: Layers, name: str) -> None:
-        self.norm = layers.norm(f"{name}.attn_ln")
-        self.project = layers.projections(f"{name}.attn", "query", "key", "value")
-        self.out = layers.linear(f"{name}.attn.out")
+        super().__init__(layers, name)
         self.cross_norm = layers.norm(f"{name}.cross_attn_ln")
         self.ask = layers.projections(f"{name}.cross_attn", "query")
         self.hear = layers.projections(f"{name}.cross_attn", "key", "value")
         self.cross_out = layers.linear(f"{name}.cross_attn.out")
-        self.feed_forward = layers.feed_forward(name)

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from whisper import log_mel_spectrogram
 
 from sepwer.audio import fit_length
-from sepwer.recognition.whisper.layers import Layers
+from sepwer.recognition.whisper.layers import Block, Layers
 from sepwer.recognition.whisper.padding import POSITION_SAMPLES, Kept, own_positions
 from sepwer.types import Array
 
@@ -21,7 +21,7 @@ class Encoder:
         self._mels = layers.tensors["encoder.conv1.weight"].shape[1]
         self._convolutions = [layers.linear(f"encoder.conv{n}", gelu=True) for n in (1, 2)]
         self._places = layers.tensor("encoder.positional_embedding")
-        self._blocks = [_Block(layers, f"encoder.blocks.{index}") for index in range(depth)]
+        self._blocks = [Block(layers, f"encoder.blocks.{index}") for index in range(depth)]
         self._norm = layers.norm("encoder.ln_post")
 
     def __call__(
@@ -53,11 +53,3 @@ class Encoder:
         sources = np.where(kept.positions == window - 1, -1, np.minimum(kept.positions, length - 2))
         embedded: Tensor = x[sources] + self._places[kept.positions]
         return embedded
-
-
-class _Block:
-    def __init__(self, layers: Layers, name: str) -> None:
-        self.norm = layers.norm(f"{name}.attn_ln")
-        self.project = layers.projections(f"{name}.attn", "query", "key", "value")
-        self.out = layers.linear(f"{name}.attn.out")
-        self.feed_forward = layers.feed_forward(name)

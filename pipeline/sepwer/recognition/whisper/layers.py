@@ -48,3 +48,13 @@ class Layers:
             biases.append(bias * scale)
         product = self.arithmetic.linear(torch.cat(weights), torch.cat(biases))
         return lambda x: product(x).view(*x.shape[:-1], len(roles), self.heads, -1).movedim(-3, 0)
+
+
+class Block:
+    """Self-attention, and a feed-forward network."""
+
+    def __init__(self, layers: Layers, name: str) -> None:
+        self.norm = layers.norm(f"{name}.attn_ln")
+        self.project = layers.projections(f"{name}.attn", "query", "key", "value")
+        self.out = layers.linear(f"{name}.attn.out")
+        self.feed_forward = layers.feed_forward(name)
