@@ -16,10 +16,10 @@ from sepwer.recognition.whisper.engine import Engine
 from sepwer.recognition.whisper.padding import POSITION_SAMPLES, Padding, group_padding
 from sepwer.types import SAMPLE_RATE, Array
 
-COUNTS = (64, 128, 256, 512)
-# The mean divergence of a token from the full window in float32, in nats: the most that the
-# positions may cause, and they and the precision together.
-MOST_BY_POSITIONS, MOST_IN_ALL = 0.0005, 0.0015
+# The most that a token may diverge from the full window in float32, in nats on average: with each
+# number of groups, and then with 16 bits too. The last step, to the full window, is the dearest.
+MOST_BY_COUNT = {64: 0.0005, 128: 0.0005, 256: 0.0005, 512: 0.001}
+MOST_IN_ALL = 0.0015
 _TOKENS = 40
 _SPEECH = 100  # positions that hold a short clip, or still echo it
 
@@ -47,8 +47,9 @@ def calibrate(
         return _divergence(engine, references) <= most
 
     padding, unit = exact.padding, "numbers of positions to try, at most"
-    for candidate in with_progress(group_padding(distances, COUNTS), total=len(COUNTS), unit=unit):
-        if passes(replace(exact, padding=candidate), MOST_BY_POSITIONS):
+    trials = zip(group_padding(distances, (*MOST_BY_COUNT,)), MOST_BY_COUNT.values(), strict=True)
+    for candidate, most in with_progress(trials, total=len(MOST_BY_COUNT), unit=unit):
+        if passes(replace(exact, padding=candidate), most):
             padding = candidate
             break
     is_cheap = cheap != "float32" and passes(load(padding, cheap), MOST_IN_ALL)
