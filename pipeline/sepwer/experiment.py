@@ -220,8 +220,10 @@ def _obstacle(method: Method | Estimates, scenes: Sequence[Scene]) -> str:
     try:
         has_images = all(scene.has_images for scene in scenes)
         require(has_images or not method.is_oracle, "it needs the talkers' images")
+        # A built-in method never gets the microphone that a scene's settings make dead.
+        dead = method.steps[-1].is_built_in and bool(scenes[0].point().get("dead_mic"))
         for mics, talkers in sorted({(scene.mics, scene.talkers) for scene in scenes}):
-            method.check(mics=mics, n_sources=talkers)
+            method.check(mics=mics - dead, n_sources=talkers)
     except SepwerError as error:
         return str(error)
     return ""

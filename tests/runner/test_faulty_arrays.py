@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from sepwer import Circle, Room, SepwerError, draw_scenes, load_corpus, separate
+from sepwer.audio import write_audio
+from sepwer.cli import files
 from sepwer.errors import SepwerWarning
 
 QUICK = "auxiva(iterations=10)"
@@ -29,6 +31,13 @@ def test_mono_saved_as_stereo_is_refused_as_one_microphone(observed, method):
         separate(observed[[0, 0]], method, sample_rate=16_000)
 
 
+def test_a_recording_that_is_silent_throughout_is_refused(tmp_path):
+    write_audio(tmp_path / "in.wav", np.zeros((4, 16_000)), sample_rate=16_000)
+    with pytest.raises(SepwerError, match="every channel is silent"):
+        files.separate([tmp_path / "in.wav"], tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_run_takes_a_sound_reference_for_the_mixture_and_built_in_methods(run):
     def plug_in(audio, **_):
         assert len(audio) == 4
@@ -46,8 +55,10 @@ def test_a_run_takes_a_sound_reference_for_the_mixture_and_built_in_methods(run)
     assert faulty.si_sdr.isna().all()  # its target is at the microphone that is dead
 
 
-def test_a_method_is_skipped_where_it_cannot_apply(run):
-    rows = run({"a": QUICK}, count=1, setting=[Room(array=Circle(mics=n), rt60=0) for n in (1, 2)])
-    one, two = (part for _, part in rows[rows.method == "a"].groupby("mics"))
+@pytest.mark.parametrize("poor", [{"array": Circle(mics=1)}, {"dead_mic": 2}])
+def test_a_method_is_skipped_where_it_cannot_apply(run, poor):
+    pair = {"array": Circle(mics=2), "rt60": 0}
+    rows = run({"a": QUICK}, count=1, setting=[Room(**pair | poor), Room(**pair)])
+    one, two = (part for _, part in rows[rows.method == "a"].groupby("point", sort=False))
     assert set(one.status) == {"skipped"} and "as many microphones" in one.note.iloc[0]
     assert one.words.sum() == 0 < two.words.sum()

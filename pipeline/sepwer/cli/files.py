@@ -42,6 +42,7 @@ def separate(
         separator = plugins.parse_method(method)
         check_channels(files)
         audio, rate = read_channels(files)
+        require((audio != audio[:, :1]).any(), f"{mixture[0]}: every channel is silent")
         try:
             given = {"sample_rate": rate, "n_sources": talkers, "seed": seed}
             return plugins.separate(audio, separator, **given), rate
