@@ -41,6 +41,7 @@ def succeed(*arguments):
     quick = {
         "run": ["--scenes=1", "--jobs=0", "--model=my_module:hear", "--cache=store"],
         "simulate": ["--scenes=1"],
+        "meeting": ["--jobs=0", "--model=my_module:hear"],
         "transcribe": ["--jobs=0", "--model=my_module:hear"],
     }
     result = CliRunner().invoke(app, [*arguments, *quick.get(arguments[0], [])])

@@ -79,7 +79,8 @@ def through_a_manifest(mixture, method):
             scenes=sepwer.read_mixtures(manifest), methods={"it": separator}
         )
         rows = experiment.run(jobs=0, cache=Path(folder, "store")).query("method == 'it'")
-    return np.array([rows.errors.sum(), rows.words.sum()]), outputs[0]
+    errors = rows.substitutions + rows.deletions + rows.insertions
+    return np.array([errors.sum(), rows.words.sum()]), outputs[0]
 
 
 def turns(speech, transcriber, count=4):

@@ -77,6 +77,11 @@ def test_loud_applause_neither_hides_the_speech_nor_is_heard(rng):
     np.testing.assert_allclose(find_speech(stream), [(spans[1][0], len(stream))], atol=RATE)
 
 
+def test_speech_that_is_under_the_noise_is_not_cut(rng):
+    stream, _ = joined(CLIPS[:3], rng, hiss=9)
+    assert find_speech(stream) == [(0, len(stream))]
+
+
 def test_a_talker_who_seldom_speaks_sets_the_level(rng):
     cross_talk = np.concatenate(CLIPS * 2) * gain(-28)
     stream, spans = joined([cross_talk, CLIPS[0][: 2 * RATE], cross_talk], rng)

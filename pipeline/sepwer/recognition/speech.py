@@ -63,10 +63,13 @@ def _stretches(clip: Array) -> list[tuple[int, int]]:
     """What is left between the long pauses."""
     if len(clip) < _PAUSE * SAMPLE_RATE:
         return [(0, len(clip))]
-    loudness = _loudness(clip)
+    loudness, noise = _loudness(clip)
     if not loudness.any():
         return []
-    loudness /= _speech_level(loudness)
+    level = _speech_level(loudness)
+    if level < noise:  # in so much noise, words could not be told from pauses
+        return [(0, len(clip))]
+    loudness /= level
     over_a_second = _around(loudness, 0.5)
     goes_on = _around(over_a_second > 10 ** (_QUIET / 10), 2) > 0.5
     is_clear = goes_on | (over_a_second > 10 ** (_LOUD / 10))
@@ -78,15 +81,16 @@ def _stretches(clip: Array) -> list[tuple[int, int]]:
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
 
-def _loudness(clip: Array) -> Array:
-    """Around each frame, the power that stands out from steady sound: hiss, hum or applause."""
+def _loudness(clip: Array) -> tuple[Array, float]:
+    """Each frame's power beyond steady sound (hiss, hum or applause), and the noise floor."""
     from scipy.ndimage import grey_opening
 
     levels = averaged(band_powers(clip))
     steady = grey_opening(levels, size=(round(_UNBROKEN * _PER_SECOND), 1))
     weights = (np.arange(BANDS) + 0.5) ** -2  # the band powers rise by 6 dB an octave
     loudness = np.maximum(levels - STEADY * steady, 0) @ weights
-    return np.pad(loudness, AVERAGED // 2, mode="edge")  # to the last sample, and centred
+    centred = np.pad(loudness, AVERAGED // 2, mode="edge")
+    return centred, float(np.quantile(steady @ weights, 0.1))
 
 
 def _speech_level(loudness: Array) -> float:
