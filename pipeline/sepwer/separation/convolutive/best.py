@@ -85,8 +85,8 @@ class Best:
 
         if audio.shape[1] <= _SHORT_SCENE * sample_rate:
             return chain(audio)
-        turns, clips = self.find_turns(audio, sample_rate=sample_rate, n_sources=n_sources)
-        if streams.take_turns(turns):
+        if blind.is_meeting(audio, sample_rate=sample_rate):
+            turns, clips = self.find_turns(audio, sample_rate=sample_rate, n_sources=n_sources)
             shape = n_sources, audio.shape[1]
             return streams.from_turns(turns, clips, shape, sample_rate=sample_rate)
         return streams.stitched(chain, audio, block=_SHORT_SCENE * sample_rate)

@@ -8,7 +8,7 @@ from sepwer.separation.checks import check_count
 from sepwer.separation.meetings.activity import activity, turns_of
 from sepwer.separation.meetings.guided import GSS
 from sepwer.separation.meetings.names import people
-from sepwer.separation.meetings.places import find_places, likeness
+from sepwer.separation.meetings.places import find_places, likeness, one_at_a_time
 from sepwer.separation.meetings.recording import Progress, Recording, Sliceable, opened
 from sepwer.separation.meetings.survey import survey
 from sepwer.types import Array, Segment
@@ -39,6 +39,11 @@ def find_turns(
     names = {str(place): str(name) for name, places in enumerate(found, 1) for place in places}
     named = [replace(turn, speaker=names[turn.speaker]) for turn in turns]
     return _joined(named, clips, sample_rate)
+
+
+def is_meeting(audio: Sliceable, *, sample_rate: int) -> bool:
+    with opened(audio, sample_rate=sample_rate, threads=1) as recording:
+        return one_at_a_time(survey(recording, lambda share: None))
 
 
 def _turns_by_place(

@@ -19,6 +19,7 @@ _CELLS_PER_GROUP, _MOST_GROUPS = 4, 120
 _SAME, _ALIKE = 0.95, 0.87
 # A blend correlates this well with the others together, and this much better than any pair does.
 _MIXED, _BETTER_MIXED = 0.9, 0.04
+_STAYS = 0.85  # about 0.95 is usual in meetings, and 0.7 where everybody speaks at once
 _COHERENT = 0.1  # the mean likeness of a place's cells, at least
 
 
@@ -46,13 +47,31 @@ def _outer_products(directions: Array) -> Array:
 
 def find_places(cells: Array, *, at_least: int = 1) -> Array:
     """Too many groups are made, and those that the others explain are merged or dropped."""
-    audible = np.flatnonzero(presence(cells).mean(axis=0) > _AUDIBLE)
+    audible = _audible(cells)
     if len(audible) < _FEWEST_CELLS:
         return cells[:, :0]
     cells = cells[:, audible[:: -(-len(audible) // _MOST_CELLS)]]
     alike = likeness(cells, cells)
     groups = _distinct(_groups(alike), alike, at_least)
     return np.stack([principal(cells[:, group].swapaxes(1, 2)) for group in groups], axis=1)
+
+
+def one_at_a_time(cells: Array) -> bool:
+    """Whether people take turns. Then most cells are as like the next one as they are like any."""
+    audible = _audible(cells)
+    if len(audible) <= _FEWEST_CELLS:
+        return False
+    firsts = audible[: -1 : -(-2 * len(audible) // _MOST_CELLS)]
+    chosen = np.union1d(firsts, audible[np.searchsorted(audible, firsts) + 1])
+    alike = likeness(cells[:, chosen], cells[:, chosen])
+    np.fill_diagonal(alike, -1)
+    nearest = np.sort(alike, axis=1)[:, -_FEWEST_CELLS:].mean(axis=1)
+    at = np.searchsorted(chosen, firsts)
+    return bool(np.mean(alike[at, at + 1] > _STAYS * nearest[at]) > 0.5)
+
+
+def _audible(cells: Array) -> Array:
+    return np.flatnonzero(presence(cells).mean(axis=0) > _AUDIBLE)
 
 
 def _groups(alike: Array) -> list[Array]:

@@ -9,16 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from sepwer.separation.blocks import lay_over
 from sepwer.types import Array, Segment
 
-_MOST_AT_ONCE = 1.55  # talkers on average, while anybody speaks, where people take turns
 _SHARED = 6  # the part of a block that the next one repeats: a sixth
-
-
-def take_turns(turns: Sequence[Segment]) -> bool:
-    """Whether these people mostly speak one at a time. The turns are in order of their starts."""
-    starts, ends = np.reshape([(turn.start, turn.end) for turn in turns], (-1, 2)).T
-    reached = np.maximum.accumulate(np.r_[0, ends])
-    with_speech = np.sum(reached[1:] - np.maximum(reached[:-1], starts))
-    return bool(np.sum(ends - starts) < _MOST_AT_ONCE * with_speech)
 
 
 def from_turns(
