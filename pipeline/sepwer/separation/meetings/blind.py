@@ -37,8 +37,12 @@ def find_turns(
         report(1)
     found = people(turns, clips, alike, count=talkers, sample_rate=sample_rate)
     names = {str(place): str(name) for name, places in enumerate(found, 1) for place in places}
-    named = [replace(turn, speaker=names[turn.speaker]) for turn in turns]
-    return _joined(named, clips, sample_rate)
+    named = [
+        (replace(turn, speaker=names[turn.speaker]), clip)
+        for turn, clip in zip(turns, clips, strict=True)
+        if turn.speaker in names
+    ]
+    return _joined(named, sample_rate)
 
 
 def is_meeting(audio: Sliceable, *, sample_rate: int) -> bool:
@@ -68,13 +72,13 @@ def _part(progress: Progress, start: float, end: float) -> Progress:
 
 
 def _joined(
-    turns: list[Segment], clips: list[Array], sample_rate: int
+    named: list[tuple[Segment, Array]], sample_rate: int
 ) -> tuple[list[Segment], list[Array]]:
     """Turns of one person that overlap, since they came from two places, become one."""
     kept_turns: list[Segment] = []
     kept_clips: list[Array] = []
     latest: dict[str, int] = {}
-    for turn, clip in zip(turns, clips, strict=True):
+    for turn, clip in named:
         k = latest.get(turn.speaker)
         if k is None or kept_turns[k].end <= turn.start:
             latest[turn.speaker] = len(kept_turns)

@@ -30,6 +30,8 @@ _BAND = 500  # Hz that share the talkers' weights, and are one thread's job
 _PIECE = 12  # seconds: longer turns are separated in pieces
 _FADE = 0.1  # seconds over which one piece gives way to the next
 _CONTEXT = 2  # seconds on each side of a block's turns, at least
+_QUIET = 0.3  # the share of the frames, in each bin, that start mostly as noise
+_LOUD = 0.3  # the noise's start in the other frames, against the talkers' 1
 _WPE_ITERATIONS = 2
 
 
@@ -118,9 +120,14 @@ class GSS:
 
 
 def guided_masks(spectra: Array, active: Array, iterations: int) -> Array:
-    """`(bins, classes, frames)`, in which each class keeps to the frames where it is `active`."""
-    shares = (active / active.sum(axis=0)).astype(np.float32)
-    start = np.broadcast_to(shares, (len(spectra), *shares.shape))
+    """`(bins, classes, frames)`, each class only where it is `active`. The last is the noise."""
+    # The noise starts with the quiet points. With an equal share of all, nothing would tell it
+    # from somebody who speaks throughout.
+    power = spatial.power(spectra).sum(axis=1, keepdims=True)
+    quiet = np.quantile(power[..., ::4], _QUIET, axis=-1, keepdims=True) + 1e-12
+    talkers = active[:-1] * power / active[:-1].sum(axis=0, dtype=np.float32).clip(1)
+    start = np.concatenate([talkers, quiet + _LOUD * power], axis=1)
+    start /= start.sum(axis=1, keepdims=True)
     units = directions(spectra)
     return cacgmm(units, start, iterations=iterations, shared_over=0, allowed=active)[0]
 

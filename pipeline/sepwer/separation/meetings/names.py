@@ -31,13 +31,19 @@ def people(
     count: int | None,
     sample_rate: int,
 ) -> list[list[int]]:
-    """Each person's places, as they first speak. Turns name places by their index in `alike`."""
+    """Each person's places, as they first speak. Turns name places by their index in `alike`.
+
+    A place without a voice is left out, if there are enough others.
+    """
     found = []
     for place in dict.fromkeys(turn.speaker for turn in turns):
         own = [k for k, turn in enumerate(turns) if turn.speaker == place]
         spans = np.array([(turns[k].start, turns[k].end) for k in own])
         voice = voices.voice_of([clips[k] for k in own], sample_rate)
         found.append(_Person([int(place)], spans, voice))
+    voiced = [person for person in found if person.voice.is_voiced]
+    if len(voiced) >= (count or 1):
+        found = voiced
     while len(found) > (count or 1):
         pairs = combinations(range(len(found)), 2)
         doubt, i, j = min((_doubt(found[i], found[j], alike), i, j) for i, j in pairs)

@@ -11,7 +11,7 @@ from scipy.spatial.distance import squareform
 from sepwer.separation.meetings.survey import principal
 from sepwer.types import Array
 
-_AUDIBLE = 0.15  # the share of a cell's bins that must be above the noise
+_AUDIBLE = 0.1  # the share of a cell's bins that must be above the noise
 _MOST_CELLS = 3000  # that are clustered, so that the cost stops growing
 _FEWEST_CELLS = 3  # that make a place
 _CELLS_PER_GROUP, _MOST_GROUPS = 4, 120

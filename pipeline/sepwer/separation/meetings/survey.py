@@ -14,7 +14,7 @@ CELL = 32  # frames, which last half a second
 _LOWEST, _HIGHEST = 200, 3200  # Hz
 _BANDS = 4  # each is one thread's job
 _MARGIN = 4  # cells on each side of a block that are read with it
-_ABOVE_FLOOR = 4  # times the noise floor, from which a bin of a cell counts
+_ABOVE_FLOOR = 1.8  # times the noise floor, from which a bin of a cell counts
 _WHITENING_FLOOR = 1e-4  # of the strongest direction
 
 
