@@ -31,7 +31,7 @@ def test_the_demo_and_its_exported_mixtures_give_the_same_numbers(sepwer):
     assert min(wer["mixture"], wer["fastica"]) > 0.3
     described = json.loads(Path("demo/run.json").read_text())
     assert (described["format"], described["recognizers"]["base.en"]["window"]) == (
-        2,
+        3,
         "64 weighted positions",
     )
 
