@@ -13,4 +13,4 @@ def experiment(speech: Corpus, scenes: int, seed: int) -> Experiment:
 
 
 if __name__ == "__main__":
-    run_recipe(experiment, scenes=6)
+    run_recipe(experiment, scenes=12)
