@@ -61,9 +61,13 @@ def at_true_turns(transcriber, streams, segments):
     ]
 
 
-def through_a_manifest(mixture, method):
+def through_a_manifest(transcriber, mixture, method):
     """The errors and words of a run, and the outputs that it heard."""
     outputs = []
+
+    class Loaded:
+        def load(self):
+            return transcriber
 
     def separator(audio, *, sample_rate, n_sources, rng):
         outputs.append(sepwer.separate(audio, method, sample_rate=sample_rate, n_sources=n_sources))
@@ -76,14 +80,14 @@ def through_a_manifest(mixture, method):
             header = ["mixture", *(f"text_{n}" for n in range(1, len(texts) + 1))]
             csv.writer(file).writerows([header, ["talk.wav", *texts]])
         experiment = sepwer.Experiment(
-            scenes=sepwer.read_mixtures(manifest), methods={"it": separator}
+            scenes=sepwer.read_mixtures(manifest), methods={"it": separator}, recognizer=Loaded()
         )
         rows = experiment.run(jobs=0, cache=Path(folder, "store")).query("method == 'it'")
     errors = rows.substitutions + rows.deletions + rows.insertions
     return np.array([errors.sum(), rows.words.sum()]), outputs[0]
 
 
-def turns(speech, transcriber, count=4):
+def turns(speech, transcriber, count=3):
     for talkers in (2, 3):
         setting = sepwer.Meeting(seconds=60)
         for scene in sepwer.draw_scenes(speech, setting, talkers=talkers, count=count):
@@ -91,7 +95,7 @@ def turns(speech, transcriber, count=4):
             texts = talker_texts(mixture.segments)
             for method in METHODS:
                 row = f"{method}, {talkers} talkers"
-                counts, streams = through_a_manifest(mixture, method)
+                counts, streams = through_a_manifest(transcriber, mixture, method)
                 yield row, "blind", counts
                 cut = at_true_turns(transcriber, streams, mixture.segments)
                 yield row, "true turns", errors_and_words(texts, cut)
@@ -124,6 +128,7 @@ def main(librispeech, kind, *count):
     totals = defaultdict(lambda: defaultdict(list))
     for row, way, counts in trial(speech, transcriber, *map(int, count)):
         totals[row][way].append(counts)
+        print(row, way, counts, file=sys.stderr)
     for row, ways in totals.items():
         for way, counts in ways.items():
             errors, words = np.transpose(counts)

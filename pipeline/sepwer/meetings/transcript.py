@@ -18,7 +18,7 @@ from sepwer.mixtures.channels import channel_files, check_channels, joint_header
 from sepwer.mixtures.spool import spool
 from sepwer.plugins.recognizers import as_listener
 from sepwer.recognition import Whisper
-from sepwer.runner.transcripts import transcribe_turns
+from sepwer.runner.transcripts import prepare, transcribe_turns
 from sepwer.runner.workers import count_cores
 from sepwer.types import MAX_MICS, Recognizer, Segment
 
@@ -58,7 +58,7 @@ def transcribe_meeting(
     if not separation.works_in_blocks:
         check_channels(files)
     listener = as_listener(recognizer or Whisper())
-    listener.plug_in.ask("prepare")
+    prepare(listener, jobs=jobs)
 
     with drafted(out) as draft:
         # Not in the system's temporary folder, which may itself be in memory.

@@ -32,6 +32,13 @@ def transcribe_files(
     yield from _in_batches(_files_texts, listener, paths, workers=count_cores(jobs), jobs=jobs)
 
 
+def prepare(listener: Listener, *, jobs: int | None) -> None:
+    """A model's first calibration takes over a gigabyte, which only a process's end gives back."""
+    if listener.is_built_in:
+        list(in_workers(lambda own, _: own.plug_in.ask("prepare"), [listener], jobs=jobs))
+    listener.plug_in.ask("prepare")
+
+
 def transcribe_turns(
     turns: Sequence[Segment], clips: Sequence[Array], listener: Listener, *, jobs: int | None
 ) -> list[Segment]:
