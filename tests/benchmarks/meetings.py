@@ -83,7 +83,6 @@ def blind(mixture, transcriber):
 
 
 def report(rows, other, minutes):
-    print(rows.round(2).to_string())
     total = rows.sum()
     for name in "clean", "gss", other:
         print(f"{name}: cpWER {100 * total[name] / total.words:.2f} %")
@@ -123,6 +122,7 @@ def main():
             peer(mixture, transcriber, options.folder) if is_peer else blind(mixture, transcriber)
         )
         rows.append({"overlap": mixture.facts["overlap"]} | guided(mixture, transcriber) | other)
+        print(scene.name, {name: round(value, 2) for name, value in rows[-1].items()}, flush=True)
     report(pd.DataFrame(rows), "peer" if is_peer else "best", len(rows) * options.seconds / 60)
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from benchmarks.per_turn_gss import separate_turn
 
+from benchmarks.per_turn_gss import separate_turn
 from sepwer import (
     GSS,
     Best,

@@ -14,7 +14,10 @@ from sepwer.types import Array
 
 def directions(spectra: Array) -> Array:
     """Unit vectors, after whitening, which the model ignores and single precision needs."""
-    white, _ = spatial.whiten(spectra)
+    return normalized(spatial.whiten(spectra)[0])
+
+
+def normalized(white: Array) -> Array:
     return np.asarray(white / np.sqrt(spatial.power(white).sum(axis=1, keepdims=True) + 1e-20))
 
 

@@ -14,7 +14,7 @@ from sepwer.errors import require
 from sepwer.separation import spatial
 from sepwer.separation.blocks import lay_over
 from sepwer.separation.checks import check_count, require_directions
-from sepwer.separation.convolutive.cacgmm import cacgmm, directions
+from sepwer.separation.convolutive.cacgmm import cacgmm, normalized
 from sepwer.separation.meetings.recording import (
     Progress,
     Recording,
@@ -107,7 +107,15 @@ class GSS:
 
         def separate_band(band: Array) -> list[Array]:
             dry = dereverberated(band, iterations=_WPE_ITERATIONS)
-            return beamformed(dry, guided_masks(dry, active, self.iterations), targets)
+            white, whitener = spatial.whiten(dry)
+            masks, _ = cacgmm(
+                normalized(white),
+                _first_masks(dry, active),
+                iterations=self.iterations,
+                shared_over=0,
+                allowed=active,
+            )
+            return beamformed(white, whitener, masks, targets)
 
         bands = np.array_split(spectra, -(-len(spectra) // recording.bins(_BAND)))
         by_band = recording.map(separate_band, bands)
@@ -119,7 +127,7 @@ class GSS:
         return parts
 
 
-def guided_masks(spectra: Array, active: Array, iterations: int) -> Array:
+def _first_masks(spectra: Array, active: Array) -> Array:
     """`(bins, classes, frames)`, each class only where it is `active`. The last is the noise."""
     # The noise starts with the quiet points. With an equal share of all, nothing would tell it
     # from somebody who speaks throughout.
@@ -127,9 +135,7 @@ def guided_masks(spectra: Array, active: Array, iterations: int) -> Array:
     quiet = np.quantile(power[..., ::4], _QUIET, axis=-1, keepdims=True) + 1e-12
     talkers = active[:-1] * power / active[:-1].sum(axis=0, dtype=np.float32).clip(1)
     start = np.concatenate([talkers, quiet + _LOUD * power], axis=1)
-    start /= start.sum(axis=1, keepdims=True)
-    units = directions(spectra)
-    return cacgmm(units, start, iterations=iterations, shared_over=0, allowed=active)[0]
+    return np.asarray(start / start.sum(axis=1, keepdims=True))
 
 
 def _span(turn: Segment, recording: Recording) -> tuple[int, int]:

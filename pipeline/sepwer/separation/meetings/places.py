@@ -15,10 +15,11 @@ _AUDIBLE = 0.1  # the share of a cell's bins that must be above the noise
 _MOST_CELLS = 3000  # that are clustered, so that the cost stops growing
 _FEWEST_CELLS = 3  # that make a place
 _CELLS_PER_GROUP, _MOST_GROUPS = 4, 120
-# Correlations from which two groups are one place: at once, and once no blend is left.
-_SAME, _ALIKE = 0.95, 0.87
-# A blend correlates this well with the others together, and this much better than any pair does.
+_ALIKE = 0.87  # the correlation from which two groups are one place
+# A blend correlates this well with the others together, and this much better than with any one.
 _MIXED, _BETTER_MIXED = 0.9, 0.04
+# Less will do if the others are so many times larger, and its cells are less alike than theirs.
+_MIXED_IF_SLIGHT, _RARE = 0.78, 6
 _STAYS = 0.85  # about 0.95 is usual in meetings, and 0.7 where everybody speaks at once
 _COHERENT = 0.1  # the mean likeness of a place's cells, at least
 
@@ -46,7 +47,7 @@ def _outer_products(directions: Array) -> Array:
 
 
 def find_places(cells: Array, *, at_least: int = 1) -> Array:
-    """Too many groups are made, and those that the others explain are merged or dropped."""
+    """Too many groups are made, and those that the others explain are dropped."""
     audible = _audible(cells)
     if len(audible) < _FEWEST_CELLS:
         return cells[:, :0]
@@ -94,31 +95,41 @@ def _between(groups: list[Array], alike: Array) -> Array:
 
 
 def _distinct(groups: list[Array], alike: Array, at_least: int) -> list[Array]:
-    while len(groups) > at_least:
-        between = _between(groups, alike)
-        scale = np.sqrt(between.diagonal())
-        correlations = between / np.outer(scale, scale)
-        others = correlations - 2 * np.eye(len(groups))
-        nearest = others.max()
-        blended = [0.0] if nearest > _SAME else _explained(correlations)
-        if max(blended) > max(_MIXED, nearest + _BETTER_MIXED):
-            del groups[int(np.argmax(blended))]
-        elif nearest > _ALIKE:
-            first, second = divmod(int(others.argmax()), len(groups))
-            groups[first] = np.concatenate([groups[first], groups[second]])
-            del groups[second]
-        else:
-            break
-    return groups
+    """The largest group of each place. The groups come from the largest to the smallest."""
+    between = _between(groups, alike)
+    purity, sizes = between.diagonal().clip(_COHERENT), np.array([len(group) for group in groups])
+    correlations = between / np.sqrt(np.outer(purity, purity))
 
+    def is_blend(k: int, parts: list[int]) -> bool:
+        """Whether a group is overlapped speech from these places."""
+        with_parts = correlations[k, parts]
+        (weights,) = blends(correlations[np.ix_(parts, parts)], with_parts[None])
+        explained = np.sqrt(max(weights @ with_parts, 0))
+        if explained > max(_MIXED, with_parts.max() + _BETTER_MIXED):
+            return True
+        if explained < _MIXED_IF_SLIGHT:
+            return False
+        is_rare = _RARE * sizes[k] < np.average(sizes[parts], weights=weights)
+        is_impure = purity[k] < np.average(purity[parts], weights=weights)
+        return bool(is_rare and is_impure)
 
-def _explained(correlations: Array) -> list[float]:
-    """How each group correlates with the best blend of the others: overlapped speech does well."""
-    explained = []
-    for rest, with_group in zip(~np.eye(len(correlations), dtype=bool), correlations, strict=True):
-        (weights,) = blends(correlations[rest][:, rest], with_group[None, rest])
-        explained.append(float(np.sqrt(max(weights @ with_group[rest], 0))))
-    return explained
+    kept = [0]
+    for k in range(1, len(groups)):
+        nearest = kept[correlations[k, kept].argmax()]
+        if correlations[k, nearest] > _ALIKE:
+            sizes[nearest] += sizes[k]
+        elif not is_blend(k, kept):
+            kept.append(k)
+    for k in sorted(kept, key=purity.item):  # a blend may have come before one of its parts
+        # Scraps of overlapped speech must not explain away a talker who is in them.
+        others = [other for other in kept if other != k and 2 * sizes[other] > sizes[k]]
+        if others and is_blend(k, others):
+            kept.remove(k)
+    while len(kept) < min(at_least, len(groups)):
+        nearness = correlations[:, kept].max(axis=1)
+        nearness[kept] = np.inf
+        kept.append(int(nearness.argmin()))
+    return [groups[k] for k in kept]
 
 
 def blends(among_parts: Array, with_parts: Array) -> Array:

@@ -21,6 +21,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FRAME = 0.064  # seconds
+_TILE = 64  # frames that are transposed at once, within the cache
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 20, 75  # seconds
 _BLOCK_SAMPLES = 12_000_000  # over all channels: 200 MB of spectra
 
@@ -80,7 +81,9 @@ class Recording:
 
         def analyze(channel: int) -> None:
             samples = (block[channel] / (peak or 1)).astype(np.float32, copy=False)
-            spectra[:, channel] = stft(samples, size=self.size, hop=self.hop)[bins]
+            spectrum = stft(samples, size=self.size, hop=self.hop)[bins]
+            for first in range(0, frames, _TILE):
+                spectra[:, channel, first : first + _TILE] = spectrum[:, first : first + _TILE]
 
         self.map(analyze, range(self.channels))
         return spectra, peak

@@ -9,9 +9,10 @@ from sepwer.separation.beamforming import covariances, mvdr
 from sepwer.types import Array
 
 
-def beamformed(spectra: Array, masks: Array, turns: Sequence[tuple[int, slice]]) -> list[Array]:
+def beamformed(
+    white: Array, whitener: Array, masks: Array, turns: Sequence[tuple[int, slice]]
+) -> list[Array]:
     """`(bins, frames)` for each turn, which is given as a class of the masks and its frames."""
-    white, whitener = spatial.whiten(spectra)
     reference = np.linalg.inv(whitener)[:, 0]
     outputs = []
     for talker, frames in turns:
