@@ -103,7 +103,7 @@ def main():
     parser.add_argument("corpus")
     parser.add_argument("folder", nargs="?", type=Path, default=Path("per-turn-gss"))
     parser.add_argument("--count", type=int)
-    parser.add_argument("--seconds", type=float, default=Meeting.seconds)
+    parser.add_argument("--seconds", type=float, default=180.0)
     parser.add_argument("--talkers", type=int, default=5)
     parser.add_argument("--rirs")
     options = parser.parse_args()

@@ -20,7 +20,7 @@ from sepwer import (
 )
 from sepwer.metrics import diarization_errors
 from sepwer.separation.convolutive import best
-from sepwer.separation.meetings import recording, streams
+from sepwer.separation.meetings import names, recording, streams
 
 RATE = 16_000
 
@@ -216,3 +216,20 @@ def test_memory_does_not_follow_the_length_of_a_meeting(mixture, short_blocks):
         return most - sum(clip.nbytes for clip in clips)
 
     assert peak(3) < 1.5 * peak(1)
+
+
+@pytest.mark.parametrize(
+    ("places", "nearness", "expected"),
+    [("000111", 0.55, [[0, 1]]), ("010101", 0.55, [[0], [1]]), ("010101", 0.8, [[0, 1]])],
+    ids=["moved", "neighbours who sound alike", "leaning to and fro"],
+)
+def test_one_voice_at_two_places(places, nearness, expected, mixture):
+    turns = [Segment(speaker=place, start=9 * k, end=9 * k + 8) for k, place in enumerate(places)]
+    clips, alike = [mixture.by_turn["clean"][0]] * 6, np.array([[1, nearness], [nearness, 1]])
+    assert names.people(turns, clips, alike, count=None, sample_rate=RATE) == expected
+
+
+def test_a_place_without_a_voice_is_nobody(mixture, rng):
+    turns = [Segment(speaker=str(k), start=9 * k, end=9 * k + 8) for k in range(2)]
+    clips = [rng.standard_normal(8 * RATE), mixture.by_turn["clean"][0]]
+    assert names.people(turns, clips, np.eye(2), count=None, sample_rate=RATE) == [[1]]

@@ -9,10 +9,12 @@ import numpy as np
 from sepwer.separation.meetings import voices
 from sepwer.types import Array, Segment
 
-_NEAR = 0.4  # the likeness of two places that lie within about half a metre
-# The distance between two voices under which they are one person's, if their places are ...
-_MOVED, _LEANING = 20, 11  # near: used one after the other, or by turns
-_RESEATED = 7  # far apart, and used one after the other
+# The likeness of two places within about half a metre, and within less than any two heads.
+_NEAR, _VERY_NEAR = 0.4, 0.68
+# The distances between two voices under which they are one person's, who ...
+_MOVED, _RESEATED = 20, 7  # left one place for good, for a near one or a far one
+_LEANING = 8  # goes to and fro between very near places. Neighbours may sound this alike
+_IN_ORDER = 0.97  # the share of pairs of moments in which the place that was left comes first
 _AT_ONCE = 0.1  # the share of the time for which one person may seem to speak from both
 
 
@@ -61,13 +63,18 @@ def people(
 def _doubt(one: _Person, other: _Person, alike: Array) -> float:
     """Under 1 for two who are probably the same."""
     distance = voices.distance(one.voice, other.voice)
-    early, late = sorted((one.spans.mean(axis=1), other.spans.mean(axis=1)), key=np.min)
-    in_succession = early.max() < late.min()
-    if alike[np.ix_(one.places, other.places)].max() > _NEAR:
-        doubt = distance / (_MOVED if in_succession else _LEANING)
+    nearness = alike[np.ix_(one.places, other.places)].max()
+    if _in_succession(one.spans, other.spans):
+        doubt = distance / (_MOVED if nearness > _NEAR else _RESEATED)
     else:
-        doubt = distance / _RESEATED + (not in_succession)
+        doubt = distance / _LEANING + (nearness < _VERY_NEAR)
     return max(doubt, min(_at_once(one.spans, other.spans) / _AT_ONCE, doubt + 1))
+
+
+def _in_succession(these: Array, those: Array) -> bool:
+    is_earlier = np.less.outer(these.mean(axis=1), those.mean(axis=1))
+    share = np.average(is_earlier, weights=np.outer(np.diff(these), np.diff(those)))
+    return bool(max(share, 1 - share) > _IN_ORDER)
 
 
 def _at_once(these: Array, those: Array) -> float:
