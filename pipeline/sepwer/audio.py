@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,14 @@ import soxr
 from sepwer.decoding import AudioFile, open_audio
 from sepwer.errors import SepwerError, require
 from sepwer.files import write_files
-from sepwer.types import MAX_MICS, MAX_MIXTURE_SECONDS, MAX_UTTERANCE_SECONDS, Array, Utterance
+from sepwer.types import (
+    MAX_MICS,
+    MAX_MIXTURE_SECONDS,
+    MAX_UTTERANCE_SECONDS,
+    Array,
+    Segment,
+    Utterance,
+)
 
 MAX_SECONDS = 4 * 3600
 MAX_SAMPLES = 1_000_000_000
@@ -157,3 +164,16 @@ def fit_length(audio: Array, samples: int) -> Array:
     """Cut the end, or pad it with zeros."""
     padding = [(0, 0)] * (audio.ndim - 1) + [(0, max(0, samples - audio.shape[-1]))]
     return np.pad(audio[..., :samples], padding)
+
+
+def speaker_tracks(
+    turns: Sequence[Segment], clips: Sequence[Array], *, samples: int, sample_rate: int
+) -> Iterator[Array]:
+    """Each speaker's clips at their times, with silence between. Speakers come as first listed."""
+    for speaker in dict.fromkeys(turn.speaker for turn in turns):
+        track = np.zeros(samples, np.float32)
+        for turn, clip in zip(turns, clips, strict=True):
+            if turn.speaker == speaker:
+                rest = track[round(turn.start * sample_rate) :]
+                rest[: len(clip)] = clip[: len(rest)]
+        yield track

@@ -7,10 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from sepwer.annotations import to_rttm, to_seglst
-from sepwer.audio import save_wav
+from sepwer.audio import save_wav, speaker_tracks
 from sepwer.files import drafted, write_files
 from sepwer.formulas import guarded
 from sepwer.mixtures.manifest import FACTORS, NO_TRANSCRIPT, NUMERIC_FACTS
@@ -78,8 +76,10 @@ def _write_scene(scene: Scene, folder: Path) -> dict[str, Fact]:
         for kind, audio in signals.items():
             if audio is not None:
                 write(f"{kind}_{number}", audio[number - 1])
-        for kind in mixture.by_turn:
-            write(f"{kind}_{number}", _track(mixture, kind, utterance.speaker))
+    size = {"samples": mixture.observed.shape[1], "sample_rate": mixture.sample_rate}
+    for kind, clips in mixture.by_turn.items():
+        for number, track in enumerate(speaker_tracks(mixture.segments, clips, **size), 1):
+            write(f"{kind}_{number}", track)
     row["language"] = scene.utterances[0].language
     return row | {key: facts.get(key) for key in NUMERIC_FACTS}
 
@@ -96,13 +96,3 @@ def _write_turns(name: str, mixture: Mixture, folder: Path) -> dict[str, Fact]:
         files[folder / file] = to_rttm({name: mixture.diarization})
     write_files(files)
     return columns
-
-
-def _track(mixture: Mixture, kind: str, speaker: str) -> Array:
-    """One talker's clips, each at its time in the meeting."""
-    track: Array = np.zeros_like(mixture.observed[0])
-    for turn, clip in zip(mixture.segments, mixture.by_turn[kind], strict=True):
-        if turn.speaker == speaker:
-            rest = track[round(turn.start * mixture.sample_rate) :]
-            rest[: len(clip)] = clip[: len(rest)]
-    return track

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sepwer.audio import speaker_tracks
 from sepwer.digest import seed_from
 from sepwer.errors import SepwerWarning
 from sepwer.plugins.methods import Method
@@ -56,13 +57,7 @@ def _run(method: Method, mixture: Mixture, rng: np.random.Generator) -> Separate
         turns, clips = method.by_turn(audio, None, sample_rate=rate, rng=rng)
     else:
         return method(audio, sample_rate=rate, n_sources=mixture.n_sources, rng=rng), None
-    return (clips, turns) if mixture.takes_turns else (_in_place(clips, turns, mixture), None)
-
-
-def _in_place(clips: Sequence[Array], turns: Sequence[Segment], mixture: Mixture) -> list[Array]:
-    """Each speaker's turns as one stream, which can be measured against a short scene's sources."""
-    streams = {turn.speaker: np.zeros_like(mixture.observed[0]) for turn in turns}
-    for clip, turn in zip(clips, turns, strict=True):
-        rest = streams[turn.speaker][round(turn.start * mixture.sample_rate) :]
-        rest[: len(clip)] = clip[: len(rest)]
-    return list(streams.values())
+    if mixture.takes_turns:
+        return clips, turns
+    # Whole streams can be measured against a short scene's sources.
+    return list(speaker_tracks(turns, clips, samples=audio.shape[1], sample_rate=rate)), None

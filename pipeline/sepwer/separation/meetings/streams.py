@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from sepwer.audio import speaker_tracks
 from sepwer.separation.blocks import lay_over
 from sepwer.types import Array, Segment
 
@@ -17,10 +18,9 @@ def from_turns(
 ) -> Array:
     """`(talkers, samples)`, silent between each talker's turns."""
     streams = np.zeros(shape, np.float32)
-    speakers = list(dict.fromkeys(turn.speaker for turn in turns))
-    for turn, clip in zip(turns, clips, strict=True):
-        start = round(turn.start * sample_rate)
-        streams[speakers.index(turn.speaker), start : start + len(clip)] = clip
+    tracks = speaker_tracks(turns, clips, samples=shape[1], sample_rate=sample_rate)
+    for talker, track in enumerate(tracks):
+        streams[talker] = track
     return streams
 
 
