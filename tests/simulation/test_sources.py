@@ -53,4 +53,4 @@ def test_unusable_recordings_are_named(recording, tmp_path):
     with pytest.raises(SepwerError, match=r"music\.wav: silent"):
         scenes_with(recording(np.zeros(1000)))[0].render()
     with pytest.raises(SepwerError, match="talkers and interferers"):
-        scenes_with(recording(np.ones(1000)), talkers=6)
+        scenes_with(recording(np.ones(1000)), talkers=8)
