@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from sepwer.languages import language_code as language_code
-from sepwer.languages import named_language
+from sepwer.languages import language_code, named_language
 
 _ENGLISH = re.compile(r"\b(?:the|and|that|with|you|this|it|of|to|is|was)\b")
 

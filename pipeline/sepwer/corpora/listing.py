@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from sepwer.corpora.languages import language_code
 from sepwer.errors import SepwerError, require
+from sepwer.languages import language_code
 from sepwer.types import Utterance
 
 AUDIO_SUFFIXES = (

@@ -7,10 +7,11 @@ from pathlib import Path
 from sepwer.audio import check_audio, duration
 from sepwer.corpora.corpus import Corpus
 from sepwer.corpora.download import ARCHIVES, fetched_folder
-from sepwer.corpora.languages import is_foreign, language_code
+from sepwer.corpora.languages import is_foreign
 from sepwer.corpora.layouts import read_listing
 from sepwer.corpora.listing import Listing
 from sepwer.errors import SepwerWarning, require
+from sepwer.languages import language_code
 from sepwer.paths import EMBEDDED
 from sepwer.types import MAX_UTTERANCE_SECONDS, Utterance
 

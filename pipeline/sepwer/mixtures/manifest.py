@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sepwer.audio import check_mixture, span_seconds
-from sepwer.corpora.languages import is_foreign, language_code
+from sepwer.corpora.languages import is_foreign
 from sepwer.corpora.listing import Locator, sex_code
 from sepwer.digest import seed_from
 from sepwer.errors import SepwerError, require
 from sepwer.formulas import unguarded
+from sepwer.languages import language_code
 from sepwer.mixtures import libricss, librimix
 from sepwer.mixtures.channels import channel_files, check_channels, recording_name
 from sepwer.mixtures.scene import Files, RecordedScene
